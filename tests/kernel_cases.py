@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import cyclelab
 from cyclelab.catalogue import find_kernel
 
 BUDGETS = {
@@ -55,6 +56,11 @@ def each(kernels, most_instructions=20_000_000, one_size=False):
         for kernel in kernels
     ]
     return pytest.mark.parametrize("kernel", cases)
+
+
+def result(name, **inputs):
+    """The output `r` of a kernel."""
+    return cyclelab.run(name, inputs=inputs).outputs["r"]
 
 
 def carry_heavy(bits, draw):

@@ -76,7 +76,7 @@ def test_montgomery_radix_for_12289():
     def reduce(x, radix=2**13):
         return (x + -x * pow(Q512, -1, radix) % radix * Q512) // radix
 
-    products = [(Q512 - 2) * v for v in range(Q512)]
+    products = range((Q512 - 1) ** 2, 0, -9973)
     assert max(map(reduce, products)) >= 2 * Q512
     assert max(Montgomery(Q512).product(Machine(32), x) for x in products) < 2 * Q512
 

@@ -54,6 +54,7 @@ wants_avr() {
     case "${1:-}" in
     lessons) [[ $# -gt 1 && " $* " != *" --help "* && " $* " != *" -h "* ]]; return ;;
     cosim) [[ " $* " != *" --help "* && " $* " != *" -h "* && $# -gt 1 ]]; return ;;
+    reproduce) [[ " $* " != *" --help "* && " $* " != *" -h "* ]]; return ;;
     run | explain | compare | leaks | sweep) ;;
     *) return 1 ;;
     esac

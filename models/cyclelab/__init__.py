@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         validate,
     )
     from cyclelab.hardware import Cosimulation, cosim
+    from cyclelab.reproduction import Reproduction, reproduce
     from cyclelab.sweeps import Sweep, sweep
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "Finding",
     "InputError",
     "Leaks",
+    "Reproduction",
     "Run",
     "Sweep",
     "Validation",
@@ -45,12 +47,17 @@ __all__ = [
     "explain",
     "kernels",
     "leaks",
+    "reproduce",
     "run",
     "show",
     "sweep",
     "validate",
 ]
-_HOMES = {"Sweep": "sweeps", "sweep": "sweeps", "Cosimulation": "hardware", "cosim": "hardware"}
+_HOMES = {
+    **dict.fromkeys(("Cosimulation", "cosim"), "hardware"),
+    **dict.fromkeys(("Reproduction", "reproduce"), "reproduction"),
+    **dict.fromkeys(("Sweep", "sweep"), "sweeps"),
+}
 
 
 def __getattr__(name: str) -> Any:

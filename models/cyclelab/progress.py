@@ -13,6 +13,7 @@ from time import monotonic
 
 PATIENCE = 1.5  # seconds
 _REDRAW = 0.1  # seconds
+LOG_EVERY = 15.0  # seconds
 
 
 @dataclass(eq=False)
@@ -32,13 +33,19 @@ class _Task:
 
 
 _tasks: list[_Task] = []
-_enabled = threading.Event()
+_painter: Callable[[_Task, threading.Event], None] | None = None
 
 
 def enable() -> None:
     """Draw bars from now on, if standard error is a terminal."""
-    if sys.stderr.isatty():
-        _enabled.set()
+    global _painter
+    _painter = _draw if sys.stderr.isatty() else None
+
+
+def enable_in_logs() -> None:
+    """For work that takes minutes: where no bar can be drawn, print a line now and then."""
+    global _painter
+    _painter = _draw if sys.stderr.isatty() else _log
 
 
 @contextmanager
@@ -50,10 +57,10 @@ def task(label: str, total: int | None = None, unit: str = "") -> Iterator[Calla
     """
     work, finished = _Task(label, total, unit), threading.Event()
     painter = None
-    if _enabled.is_set() and not _tasks:
-        painter = threading.Thread(target=_draw, args=[finished], daemon=True)
-        painter.start()
     _tasks.append(work)
+    if _painter and len(_tasks) == 1:
+        painter = threading.Thread(target=_painter, args=[work, finished], daemon=True)
+        painter.start()
     try:
         yield work.advance
     finally:
@@ -63,7 +70,14 @@ def task(label: str, total: int | None = None, unit: str = "") -> Iterator[Calla
             painter.join()
 
 
-def _draw(finished: threading.Event) -> None:
+def _log(work: _Task, finished: threading.Event) -> None:
+    is_last = False
+    while work.total and not is_last:
+        is_last = finished.wait(LOG_EVERY)
+        print(f"{work.label}: {work.amount}", file=sys.stderr, flush=True)
+
+
+def _draw(_: _Task, finished: threading.Event) -> None:
     started = monotonic()
     if finished.wait(PATIENCE):
         return

@@ -11,7 +11,9 @@ from cyclelab import progress
 from cyclelab.errors import CyclelabError
 from cyclelab.views.layout import printable
 
-_COMMANDS = "list show run explain compare leaks sweep budget cosim lessons lab validate doctor"
+_COMMANDS = (
+    "list show run explain compare leaks sweep budget cosim lessons lab validate reproduce doctor"
+)
 
 
 class _Commands(click.Group):

@@ -1,5 +1,7 @@
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
@@ -10,6 +12,19 @@ from cyclelab.cli.options import print_json, target_options
 from cyclelab.errors import InputError
 from cyclelab.files import check_destination, picture_format
 from cyclelab.sweeps import sweep
+
+jobs_option = click.option(
+    "--jobs", "-j", type=int, metavar="N", help="Local workers. By default, one for each processor."
+)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("Interrupted. Finished rows are kept: run it again to resume.", err=True)
+        sys.exit(128 + signal.SIGINT)
 
 
 @click.command("sweep")
@@ -29,9 +44,7 @@ from cyclelab.sweeps import sweep
 )
 @click.option("--csv", type=Path, metavar="FILE", help="Write the rows as CSV.")
 @click.option("--plot", type=Path, metavar="FILE", help="Draw a plot: .svg, .png or .pdf.")
-@click.option(
-    "--jobs", "-j", type=int, metavar="N", help="Local workers. By default, one for each processor."
-)
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run the rows on this Dask cluster.")
 @target_options
 def command(
@@ -55,7 +68,7 @@ def command(
         picture_format(plot)
     for path in filter(None, (csv, plot)):
         check_destination(path)
-    try:
+    with resumable():
         result = sweep(
             targets,
             ",".join(cores),
@@ -64,9 +77,6 @@ def command(
             scheduler=scheduler,
             **options,
         )
-    except KeyboardInterrupt:
-        click.echo("Interrupted. Finished rows are kept: run it again to resume.", err=True)
-        sys.exit(128 + signal.SIGINT)
     if as_json:
         print_json(result.to_json())
     else:

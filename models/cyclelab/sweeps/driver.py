@@ -40,10 +40,9 @@ def sweep(
     plan = make_plan(patterns, _core_names(cores), span, options)
     with ExitStack() as stack:
         pool = stack.enter_context(closing(Pool(jobs)))
-        run = partial(pool.run, tasks.measure) if scheduler is None else _on_dask(scheduler, stack)
-        built, unbuilt = _build(plan.jobs, pool)
-        measured = _measure(built, run)
-    rows = {row.point: row for row in (*plan.left_out, *unbuilt, *measured)}
+        remote = None if scheduler is None else _on_dask(scheduler, stack)
+        finished = run_jobs(plan.jobs, pool, "Sweeping", remote)
+    rows = {row.point: row for row in (*plan.left_out, *finished)}
     result = Sweep(
         entries=tuple(rows[point] for point in plan.points),
         cores=tuple(core.key for core in plan.cores),
@@ -57,6 +56,14 @@ def sweep(
     return result
 
 
+def run_jobs(
+    jobs: Sequence[Job], pool: Pool, label: str, remote: Runner | None = None
+) -> list[Row]:
+    """A row for each job, in any order. The code is built here, even if it runs elsewhere."""
+    built, unbuilt = _build(jobs, pool)
+    return [*unbuilt, *_measure(built, remote or partial(pool.run, tasks.measure), label)]
+
+
 def _core_names(cores: Sequence[str | Path] | str | Path | None) -> list[str]:
     if isinstance(cores, str):
         return [name.strip() for name in cores.split(",") if name.strip()]
@@ -67,9 +74,7 @@ def _on_dask(scheduler: object, stack: ExitStack) -> Runner:
     try:
         from cyclelab.sweeps.cluster import connect
     except ImportError:
-        raise InputError(
-            '--scheduler needs Dask. In a clone of cyclelab, run: pip install ".[dask]"'
-        ) from None
+        raise InputError("--scheduler needs Dask. Run: pip install distributed") from None
     return stack.enter_context(connect(scheduler)).run
 
 
@@ -94,7 +99,7 @@ def _build(jobs: Sequence[Job], pool: Pool) -> tuple[list[Job], list[Row]]:
     return built, unbuilt
 
 
-def _measure(jobs: Sequence[Job], run: Runner) -> list[Row]:
+def _measure(jobs: Sequence[Job], run: Runner, label: str) -> list[Row]:
     """Each row is kept as soon as it arrives, so an interruption loses only those under way."""
     rows, missing = [], []
     for job in jobs:
@@ -102,7 +107,7 @@ def _measure(jobs: Sequence[Job], run: Runner) -> list[Row]:
             rows.append(row)
         else:
             missing.append(job)
-    with progress.task("Sweeping", len(jobs), "rows") as advance:
+    with progress.task(label, len(jobs), "rows") as advance:
         advance(len(rows))
         for job, row in run(missing):
             store.save(job, row)

@@ -2,12 +2,12 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from multiprocessing.connection import wait
 
 from cyclelab.errors import InputError
-from cyclelab.sweeps.records import Job, Row
-from cyclelab.sweeps.tasks import Answer, Task
+from cyclelab.sweeps.records import Row
+from cyclelab.sweeps.tasks import Answer, AnyJob, Task
 from cyclelab.sweeps.worker import Worker
 
 MAX_WORKERS = 256
@@ -33,20 +33,22 @@ class Pool:
         for worker in self._workers:
             worker.close()
 
-    def run(self, task: Task[Answer], jobs: Iterable[Job]) -> Iterator[tuple[Job, Answer | Row]]:
+    def run(
+        self, task: Task[AnyJob, Answer], jobs: Iterable[AnyJob]
+    ) -> Iterator[tuple[AnyJob, Answer | Row]]:
         """Each job with its answer, as they finish."""
         waiting = deque(jobs)
-        busy: list[Worker] = []
+        busy: dict[Worker, AnyJob] = {}
         while waiting or busy:
             while waiting and len(busy) < self.size:
-                busy.append(self._free_worker(busy))
-                busy[-1].send(task, waiting.popleft())
+                worker = self._free_worker(busy)
+                busy[worker] = waiting.popleft()
+                worker.send(task, busy[worker])
             ready = wait([worker.connection for worker in busy])
             for worker in [each for each in busy if each.connection in ready]:
-                busy.remove(worker)
-                yield worker.job, worker.receive()
+                yield busy.pop(worker), worker.receive()
 
-    def _free_worker(self, busy: list[Worker]) -> Worker:
+    def _free_worker(self, busy: Container[Worker]) -> Worker:
         for worker in [each for each in self._workers if each not in busy]:
             if worker.is_alive:
                 return worker

@@ -1,11 +1,12 @@
 """What a sweep is made of: jobs before it has run, and rows afterwards."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cyclelab.api.options import Options
+from cyclelab.errors import Finding, InputError
 from cyclelab.views.json import Json
 
 Status = Literal["ok", "wrong", "error", "left out"]
@@ -85,6 +86,12 @@ class Table:
     def unit(self) -> str:
         loops = any("cycles_per_iteration" in row.facts for row in self.entries)
         return "cycles an iteration" if loops else "cycles"
+
+
+def exit_status(failed: Sequence[Row]) -> int:
+    if any(row.status == "wrong" for row in failed):
+        return Finding.exit_status
+    return InputError.exit_status if failed else 0
 
 
 def spelled(value: int) -> str:

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from cyclelab.errors import Finding, InputError
 from cyclelab.files import write_atomically
 from cyclelab.sweeps import exports, text
-from cyclelab.sweeps.records import Table
+from cyclelab.sweeps.records import Table, exit_status
 from cyclelab.views.json import Json
 
 
@@ -23,9 +22,7 @@ class Sweep(Table):
     @property
     def exit_status(self) -> int:
         """1 if some code is wrong; otherwise 2 if a row could not be run."""
-        if any(row.status == "wrong" for row in self.failed):
-            return Finding.exit_status
-        return InputError.exit_status if self.failed else 0
+        return exit_status(self.failed)
 
     def to_json(self) -> Json:
         return exports.to_json(self)

@@ -10,7 +10,8 @@ from cyclelab.sweeps import core_files, fingerprints
 from cyclelab.sweeps.records import Job, Row
 
 Answer = TypeVar("Answer")
-Task = Callable[[Job], Answer]
+AnyJob = TypeVar("AnyJob", bound=Job)
+Task = Callable[[AnyJob], Answer]
 
 _FACTS = (
     *("backend", "cycles", "cycles_per_call", "cycles_per_iteration", "iterations", "calls"),
@@ -20,7 +21,7 @@ _FACTS = (
 _SHARE = "A worker needs your files at the same paths, unchanged, and the same compilers"
 
 
-def attempt(task: Task[Answer], job: Job) -> Answer | Row:
+def attempt(task: Task[AnyJob, Answer], job: AnyJob) -> Answer | Row:
     """Do a task. A failure becomes the job's row, so that it costs no other."""
     try:
         return task(job)

@@ -51,7 +51,7 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, task: Task[Any], job: Job) -> None:
+    def send(self, task: Task[Any, Any], job: Job) -> None:
         self.job = job
         with suppress(OSError):  # it has died, and `receive` will say so
             self.connection.send((task, job))

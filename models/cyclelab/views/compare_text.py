@@ -80,7 +80,7 @@ def verdict(contest: Contest) -> str:
         opening = ""
         if len(contest.profiles) > 2 and step.cycles:
             opening = f"{faster} beats {slower} by {_margin(step)}. "
-        lines.append(paragraph(opening + _why(step, faster, slower), indent=2))
+        lines.append(paragraph(opening + why(step, faster, slower), indent=2))
     for profile, how in contest.disagreements:
         lines.append(
             paragraph(f"THE RESULTS DIFFER. In {_letter(contest, profile)}, {how}.", indent=2)
@@ -110,7 +110,8 @@ def _largest(parts: Mapping[str, int], sign: int, most: int) -> list[tuple[str, 
     return [(name, value) for name, value in ranked[:most] if value >= threshold]
 
 
-def _why(step: Difference, faster: str, slower: str) -> str:
+def why(step: Difference, faster: str, slower: str) -> str:
+    """A few sentences on where the faster of two gains, under the names that are given."""
     saved = [f"{cycles:,} {words.CAUSES[cause]}" for cause, cycles in _largest(step.causes, -1, 2)]
     lost = [
         f"{cycles:,} more {words.CAUSES[cause]}" for cause, cycles in _largest(step.causes, 1, 2)

@@ -1,0 +1,83 @@
+"""Try a claim: `compare` its two kernels, and weigh the gap against the model's error."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from cyclelab import api
+from cyclelab.analysis.measurement import Measurement
+from cyclelab.reproduction.library import Claim, Pair
+from cyclelab.sweeps.records import Job
+from cyclelab.validation.accuracy import recorded
+from cyclelab.views.compare_text import why
+
+Verdict = Literal["does not hold", "within the model's error", "holds"]
+VERDICTS: tuple[Verdict, ...] = (
+    "does not hold",
+    "within the model's error",
+    "holds",
+)  # worst first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duel(Job):
+    """A job whose target is compared with a rival."""
+
+    rival: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What `compare` found for one pair."""
+
+    pair: Pair
+    cycles: int
+    rival_cycles: int
+    error: float | None  # the model's; None if the counts are exact
+    cause: str
+    difference: dict[str, int]  # by cause: the kernel's cycles minus the rival's
+
+    @property
+    def gain(self) -> float:
+        """As a share of the slower one's cycles. It is negative if the rival wins."""
+        return (self.rival_cycles - self.cycles) / max(self.cycles, self.rival_cycles)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.error is not None and abs(self.gain) < self.error:
+            return "within the model's error"
+        return "holds" if self.gain > 0 else "does not hold"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A claim is as good as its weakest trial."""
+
+    claim: Claim
+    trials: Sequence[Trial]
+
+    @property
+    def weakest(self) -> Trial:
+        return min(self.trials, key=lambda each: (VERDICTS.index(each.verdict), each.gain))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.weakest.verdict
+
+
+def try_pair(job: Duel) -> Trial:
+    """This runs in a worker."""
+    pair = Pair(job.point.target, job.rival, job.point.core)
+    (contest,) = api.compare([pair.rival, pair.kernel], [pair.core], **job.options).cores.values()
+    rival, kernel = contest.profiles
+    step = contest.overall.towards_faster
+    cause = why(step, step.after.run.target, step.before.run.target)
+    error = _error([kernel.run, rival.run])
+    return Trial(pair, kernel.cycles, rival.cycles, error, cause, contest.overall.causes)
+
+
+def _error(runs: Sequence[Measurement]) -> float | None:
+    """The larger of the mean errors on code like each. An unknown one is the mean on all code."""
+    overall = fmean(abs(float(row["error"])) for row in recorded("model"))
+    return max((run.accuracy.error or overall for run in runs if run.accuracy), default=None)

@@ -1,0 +1,77 @@
+"""A reproduction as JSON. Scripts rely on these fields: add to them, never change them."""
+
+from cyclelab.reproduction.claims import Judgement, Trial
+from cyclelab.reproduction.figures import Line
+from cyclelab.reproduction.records import Chapter, Findings
+from cyclelab.sweeps import Row
+from cyclelab.views.json import Json, document
+
+
+def render(findings: Findings) -> Json:
+    return document(
+        seed=findings.seed,
+        backend=findings.backend,
+        checked=not findings.failed,
+        papers=list(map(_paper, findings.chapters)),
+        others=[
+            {"kernel": row.target, "core": row.core, "cycles": row.cycles}
+            for row in findings.others
+        ],
+        left_out=list(map(_without_count, findings.left_out)),
+        failed=list(map(_without_count, findings.failed)),
+    )
+
+
+def _without_count(row: Row) -> Json:
+    return {"kernel": row.target, "core": row.core, "status": row.status, "reason": row.reason}
+
+
+def _paper(chapter: Chapter) -> Json:
+    return {
+        "name": chapter.paper.key,
+        "title": chapter.paper.title,
+        "authors": chapter.paper.authors,
+        "tables": [
+            {"name": table.name, "about": table.about, "rows": list(map(_line, table.lines))}
+            for table in chapter.tables
+        ],
+        "claims": list(map(_claim, chapter.judgements)),
+    }
+
+
+def _line(line: Line) -> Json:
+    return {
+        "kernel": line.figure.kernel,
+        "core": line.figure.core,
+        "status": line.row.status,
+        "paper_cycles": line.figure.cycles,
+        "cycles": line.ours,
+        "ratio": line.ratio,
+        "gem5_cycles": line.gem5_cycles,
+        "likely_reason": line.reason.kind if line.reason else None,
+        "why": line.reason.why if line.reason else None,
+    }
+
+
+def _claim(judgement: Judgement) -> Json:
+    return {
+        "claim": judgement.claim.says,
+        "where": judgement.claim.where,
+        "verdict": judgement.verdict,
+        "cause": judgement.weakest.cause,
+        "remark": judgement.claim.remark,
+        "trials": list(map(_trial, judgement.trials)),
+    }
+
+
+def _trial(trial: Trial) -> Json:
+    return {
+        **trial.pair._asdict(),
+        "cycles": trial.cycles,
+        "rival_cycles": trial.rival_cycles,
+        "gain": trial.gain,
+        "model_error": trial.error,
+        "verdict": trial.verdict,
+        "cause": trial.cause,
+        "difference": trial.difference,
+    }

@@ -1,0 +1,27 @@
+"""The result of `reproduce`."""
+
+from cyclelab.reproduction import json, text
+from cyclelab.reproduction.records import Findings
+from cyclelab.sweeps.records import exit_status
+from cyclelab.views.json import Json
+
+
+class Reproduction(Findings):
+    """The rebuilt tables and the verdicts. It prints as its report."""
+
+    def __repr__(self) -> str:
+        return text.render(self)
+
+    @property
+    def exit_status(self) -> int:
+        """1 if a result is wrong; otherwise 2 if a row could not be run. No verdict changes it."""
+        return exit_status(self.failed)
+
+    def to_json(self) -> Json:
+        return json.render(self)
+
+    def to_html(self) -> str:
+        """One page with plots, which works offline."""
+        from cyclelab.reproduction import page  # matplotlib takes a second to import
+
+        return page.render(self)

@@ -1,12 +1,10 @@
 """Both vector multiplications and both squarings against Python's integers."""
 
-import doctest
 import random
 from itertools import product
 
 import pytest
 
-from cyclelab.algorithms import cos, squaring
 from cyclelab.algorithms.cos import mul_cos, mul_product, row
 from cyclelab.algorithms.limbs import Machine
 from cyclelab.algorithms.squaring import sqr_dos, sqr_lazy
@@ -27,12 +25,6 @@ def fits_in_lanes(machine):
 
 def shape(machine):
     return tuple((step.operation, step.label) for step in machine.steps)
-
-
-@pytest.mark.parametrize("module", [cos, squaring])
-def test_examples_in_docstrings(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted and not failed
 
 
 def test_every_small_row_keeps_the_sum_and_the_bound():

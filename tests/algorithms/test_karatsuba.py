@@ -1,13 +1,11 @@
-"""Product scanning and Karatsuba against Python's integers."""
+"""Karatsuba against Python's integers."""
 
-import doctest
 import random
 from itertools import product
 
 import pytest
 
-from cyclelab.algorithms import karatsuba as module
-from cyclelab.algorithms.karatsuba import absolute_difference, karatsuba, product_scanning
+from cyclelab.algorithms.karatsuba import absolute_difference, karatsuba
 from cyclelab.algorithms.limbs import Machine
 
 
@@ -18,20 +16,6 @@ def operands(bits):
     x, y, z = (rng.getrandbits(bits) for _ in range(3))
     equal_halves = (x >> half) * ((1 << half) + 1)
     return [0, 1, ones, ones >> half, ones >> half << half, equal_halves, x, x & y & z, x | y | z]
-
-
-def test_examples_in_docstrings():
-    failed, attempted = doctest.testmod(module)
-    assert attempted and not failed
-
-
-@pytest.mark.parametrize(("a_limbs", "b_limbs"), [(1, 1), (3, 5), (5, 3), (8, 8)])
-def test_product_scanning(a_limbs, b_limbs):
-    for a, b in product(operands(8 * a_limbs), operands(8 * b_limbs)):
-        machine = Machine(8)
-        r = product_scanning(machine, machine.split(a, a_limbs), machine.split(b, b_limbs))
-        assert r == machine.split(a * b, a_limbs + b_limbs)
-        assert machine.counts() == {"mul": a_limbs * b_limbs}
 
 
 def test_every_small_absolute_difference():

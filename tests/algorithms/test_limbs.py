@@ -1,17 +1,10 @@
 """Limb arithmetic against Python's integers, and the record that the machine keeps."""
 
-import doctest
 from itertools import product
 
 import pytest
 
-from cyclelab.algorithms import limbs
 from cyclelab.algorithms.limbs import Machine, Step, add, join, split, subtract
-
-
-def test_examples_in_docstrings():
-    failed, attempted = doctest.testmod(limbs)
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize("width", [1, 3, 8, 26, 64])

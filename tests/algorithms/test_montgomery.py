@@ -1,13 +1,11 @@
 """Both Montgomery reductions against Python's integers."""
 
-import doctest
 import random
 from functools import partial
 from itertools import product
 
 import pytest
 
-from cyclelab.algorithms import montgomery
 from cyclelab.algorithms.limbs import Machine
 from cyclelab.algorithms.montgomery import redc_hybrid, redc_rps, sub_reduction
 
@@ -28,11 +26,6 @@ def cases(bits):
         x, y, z = (rng.getrandbits(2 * bits) for _ in range(3))
         for t in (0, 1, m, radix - 1, -1, -radix, 1 - radix, x, x & y & z, x | y | z):
             yield t % (m * radix), m
-
-
-def test_examples_in_docstrings():
-    failed, attempted = doctest.testmod(montgomery)
-    assert attempted and not failed
 
 
 def test_every_small_sub_reduction():

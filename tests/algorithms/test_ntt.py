@@ -1,12 +1,9 @@
 """The NTT against direct evaluation, and the bounds of incomplete reduction over their ranges."""
 
-import doctest
 import random
 
 import pytest
 
-from cyclelab.algorithms import ntt as ntt_module
-from cyclelab.algorithms import reductions
 from cyclelab.algorithms.limbs import Machine
 from cyclelab.algorithms.ntt import ntt
 from cyclelab.algorithms.reductions import Incomplete, Montgomery, Remainder, Sams2
@@ -20,12 +17,6 @@ LARGEST_REDUCED_PRODUCT = 9213
 def evaluate(a, psi, q):
     points = [pow(psi, 2 * i + 1, q) for i in range(len(a))]
     return [sum(a_j * pow(x, j, q) for j, a_j in enumerate(a)) % q for x in points]
-
-
-@pytest.mark.parametrize("module", [ntt_module, reductions])
-def test_examples_in_docstrings(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize("reduction", [Remainder, Sams2, Montgomery])

@@ -8,11 +8,10 @@ import pytest
 import cyclelab
 from cyclelab import course
 from cyclelab.algorithms.cos import mul_cos
-from cyclelab.algorithms.karatsuba import product_scanning
 from cyclelab.algorithms.limbs import Machine
 from cyclelab.algorithms.ntt import layers
 from cyclelab.algorithms.reductions import Remainder
-from cyclelab.algorithms.scanning import operand_scanning
+from cyclelab.algorithms.scanning import operand_scanning, product_scanning
 from cyclelab.course import evidence
 from cyclelab.validation.measure import Row
 from cyclelab.validation.table import routines

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from cyclelab.algorithms.curves import Group, Point
 from cyclelab.algorithms.polynomials import BinaryField
 
+__all__ = ["BinaryCurve"]
+
 
 @dataclass(frozen=True)
 class BinaryCurve(Group):

@@ -15,7 +15,9 @@ A step is the work of one lane; NEON does two at once. The methods are those of 
 Implementations of Public Key Cryptography", section 2.
 """
 
-from .limbs import Limbs, Machine
+from cyclelab.algorithms.limbs import Limbs, Machine
+
+__all__ = ["Columns", "lane_add", "mul_cos", "mul_product", "propagate", "row", "rows"]
 
 Columns = list[int]
 """Sums of up to two words each, one word apart in weight, whose carries have not been passed on."""

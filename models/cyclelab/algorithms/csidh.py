@@ -15,8 +15,20 @@ from collections.abc import Sequence
 from itertools import count
 from math import isqrt, prod
 
-LARGEST_DEGREE = 1000
-_ODD_PRIMES = [n for n in range(3, LARGEST_DEGREE) if all(n % d for d in range(2, isqrt(n) + 1))]
+__all__ = [
+    "DEGREE_BOUND",
+    "P512",
+    "TOY",
+    "act",
+    "degrees",
+    "is_public_key",
+    "multiply",
+    "step",
+    "subgroup",
+]
+
+DEGREE_BOUND = 1000  # every degree is below it
+_ODD_PRIMES = [n for n in range(3, DEGREE_BOUND) if all(n % d for d in range(2, isqrt(n) + 1))]
 
 TOY = 4 * 3 * 5 * 7 - 1
 P512 = 4 * prod(_ODD_PRIMES[:73]) * 587 - 1
@@ -31,7 +43,7 @@ def degrees(p: int) -> list[int]:
     return [each for each in _ODD_PRIMES if (p + 1) % each == 0]
 
 
-def is_on_curve(x: int, a: int, p: int) -> bool:
+def _is_on_curve(x: int, a: int, p: int) -> bool:
     """Whether x has a y other than 0. If it has none at all, it belongs to the twist."""
     return pow(x**3 + a * x**2 + x, (p - 1) // 2, p) == 1
 
@@ -62,7 +74,7 @@ def subgroup(a: int, degree: int, p: int) -> list[int]:
     >>> sorted(subgroup(0, 5, TOY))
     [185, 349]
     """
-    points = (x for x in count(1) if is_on_curve(x, a, p))
+    points = (x for x in count(1) if _is_on_curve(x, a, p))
     generator = next(filter(None, (multiply((p + 1) // degree, x, a, p) for x in points)))
     return [x for k in range(1, degree // 2 + 1) if (x := multiply(k, generator, a, p))]
 

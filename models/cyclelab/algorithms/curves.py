@@ -12,6 +12,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+__all__ = ["Edwards", "Group", "Montgomery", "Point", "Weierstrass"]
+
 Point = tuple[int, int]
 
 
@@ -40,7 +42,7 @@ class Group(ABC):
 
 
 @dataclass(frozen=True)
-class Curve(Group):
+class _PrimeCurve(Group):
     p: int
 
     def _divide(self, above: int, below: int) -> int:
@@ -48,7 +50,7 @@ class Curve(Group):
 
 
 @dataclass(frozen=True)
-class Weierstrass(Curve):
+class Weierstrass(_PrimeCurve):
     """y^2 = x^3 - 3x + b. The point at infinity is written (0, 0), which is not on the curve."""
 
     b: int
@@ -74,7 +76,7 @@ class Weierstrass(Curve):
 
 
 @dataclass(frozen=True)
-class Edwards(Curve):
+class Edwards(_PrimeCurve):
     """a*x^2 + y^2 = 1 + d*x^2*y^2. If a is a square and d is none, one formula adds any points."""
 
     a: int
@@ -98,7 +100,7 @@ class Edwards(Curve):
 
 
 @dataclass(frozen=True)
-class Montgomery(Curve):
+class Montgomery(_PrimeCurve):
     """b*v^2 = u^3 + a*u^2 + u. The point at infinity is written (0, 1), which is not on it."""
 
     a: int

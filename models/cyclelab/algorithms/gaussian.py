@@ -20,6 +20,8 @@ from decimal import Decimal, localcontext
 from functools import cache, cached_property
 from typing import NamedTuple
 
+__all__ = ["Matrix", "Walk", "bits_of", "gaussian_matrix", "samples"]
+
 _PI = Decimal("3.14159265358979323846264338327950288419716939937510582097494459")
 _DIGITS = 60
 _MOST_COLUMNS = 160  # well within those digits

@@ -10,11 +10,13 @@ from functools import cache, lru_cache
 
 from cyclelab.algorithms.polynomials import BinaryField, clmul
 
+__all__ = ["BLOCK_FIELD", "BYTE_FIELD", "encrypt_block", "ghash", "sbox", "seal"]
+
 BYTE_FIELD = BinaryField(0x11B)
 BLOCK_FIELD = BinaryField(1 << 128 | 0x87)
 
 
-def xor(a: bytes, b: bytes) -> bytes:
+def _xor(a: bytes, b: bytes) -> bytes:
     return bytes(x ^ y for x, y in zip(a, b, strict=False))
 
 
@@ -35,16 +37,16 @@ def _round_keys(key: bytes) -> list[bytes]:
     while len(key) < 11 * 16:
         word = key[-4:]
         if len(key) % 16 == 0:
-            word = xor(bytes(map(sbox, word[1:] + word[:1])), bytes([constant, 0, 0, 0]))
+            word = _xor(bytes(map(sbox, word[1:] + word[:1])), bytes([constant, 0, 0, 0]))
             constant = _twice(constant)
-        key += xor(word, key[-16:-12])
+        key += _xor(word, key[-16:-12])
     return [key[at : at + 16] for at in range(0, len(key), 16)]
 
 
 def encrypt_block(key: bytes, block: bytes) -> bytes:
     """Byte 4c + r is in row r of column c."""
     first, *others = _round_keys(key)
-    state = xor(block, first)
+    state = _xor(block, first)
     for number, round_key in enumerate(others, 1):
         state = bytes(sbox(state[(i + 4 * (i % 4)) % 16]) for i in range(16))
         if number < 10:
@@ -54,28 +56,28 @@ def encrypt_block(key: bytes, block: bytes) -> bytes:
                 for c in columns
                 for r in range(4)
             )
-        state = xor(state, round_key)
+        state = _xor(state, round_key)
     return state
 
 
-def reflected(block: int) -> int:
+def _reflected(block: int) -> int:
     """In GCM, the first bit of a block is the coefficient of z^0."""
     return int(f"{block:0128b}"[::-1], 2)
 
 
 def ghash(h: bytes, data: bytes, y: bytes = bytes(16)) -> bytes:
     """y = (y + block)*h for each block. The last is filled up with zeros."""
-    factor, total = reflected(int.from_bytes(h)), reflected(int.from_bytes(y))
+    factor, total = _reflected(int.from_bytes(h)), _reflected(int.from_bytes(y))
     for at in range(0, len(data), 16):
-        block = reflected(int.from_bytes(data[at : at + 16].ljust(16, b"\0")))
+        block = _reflected(int.from_bytes(data[at : at + 16].ljust(16, b"\0")))
         total = BLOCK_FIELD.multiply(total ^ block, factor)
-    return reflected(total).to_bytes(16)
+    return _reflected(total).to_bytes(16)
 
 
 def seal(key: bytes, iv: bytes, message: bytes, associated: bytes) -> tuple[bytes, bytes]:
     """The ciphertext and the tag, for an IV of 12 bytes."""
     counters = range(1, 3 + len(message) // 16)
     stream = b"".join(encrypt_block(key, iv + counter.to_bytes(4)) for counter in counters)
-    ciphertext, h = xor(message, stream[16:]), encrypt_block(key, bytes(16))
+    ciphertext, h = _xor(message, stream[16:]), encrypt_block(key, bytes(16))
     lengths = (8 * len(associated)).to_bytes(8) + (8 * len(message)).to_bytes(8)
-    return ciphertext, xor(ghash(h, lengths, ghash(h, ciphertext, ghash(h, associated))), stream)
+    return ciphertext, _xor(ghash(h, lengths, ghash(h, ciphertext, ghash(h, associated))), stream)

@@ -19,13 +19,14 @@ The methods follow src/c/integer/montmul_*.c. Their names are those of Koç, Aca
 """
 
 from collections.abc import Callable
-from functools import wraps
 
-from .limbs import Limbs, Machine
-from .montgomery import final_subtraction, negated_inverse
+from cyclelab.algorithms.limbs import Limbs, Machine
+from cyclelab.algorithms.montgomery import final_subtraction, negated_inverse
+
+__all__ = ["METHODS", "cihs", "cios", "fios", "fips", "published_counts", "sos", "sps"]
 
 
-class Memory:
+class _Memory:
     """An array of limbs. Each read is a load, and each write is a store."""
 
     def __init__(self, machine: Machine, name: str, limbs: Limbs) -> None:
@@ -38,7 +39,7 @@ class Memory:
         self.limbs[i] = self.machine.record("store", (i,), limb, f"{self.name}[{i}]")
 
 
-class Work:
+class _Work:
     """The operands of one multiplication, and the steps that every method is made of."""
 
     def __init__(self, machine: Machine, a: Limbs, b: Limbs, m: Limbs) -> None:
@@ -47,15 +48,15 @@ class Work:
         if 2 * len(m) > machine.radix:
             raise ValueError(f"with {len(m)} limbs, the sum of a column may not fit in three")
         self.machine, self.n = machine, len(m)
-        self.a = Memory(machine, "a", a)
-        self.b = Memory(machine, "b", b)
-        self.m = Memory(machine, "m", m)
+        self.a = _Memory(machine, "a", a)
+        self.b = _Memory(machine, "b", b)
+        self.m = _Memory(machine, "m", m)
         self.m_prime = negated_inverse(m[0], machine.radix)
         self.column = [0, 0, 0]
 
-    def zeros(self, name: str, count: int) -> Memory:
+    def zeros(self, name: str, count: int) -> _Memory:
         """A new array. Clearing it is not counted."""
-        return Memory(self.machine, name, [0] * count)
+        return _Memory(self.machine, name, [0] * count)
 
     def choose_q(self, low: int, i: int) -> int:
         """The limb of q that makes low + q[i]*m[0] end in a zero limb."""
@@ -89,27 +90,29 @@ class Work:
         return range(max(0, k - self.n + 1), min(k + 1, self.n))
 
 
-Unreduced = tuple[int, Limbs]  # top and z, with top*R + z = (a*b + q*m)/R
-Method = Callable[[Machine, Limbs, Limbs, Limbs], Limbs]
+_Unreduced = tuple[int, Limbs]  # top and z, with top*R + z = (a*b + q*m)/R
+_Method = Callable[[Machine, Limbs, Limbs, Limbs], Limbs]
 
 
-def montgomery(order: Callable[[Work], Unreduced]) -> Method:
+def _multiplication(order: Callable[[_Work], _Unreduced]) -> _Method:
     """Make a whole multiplication of an order of products, by adding the final subtraction.
 
     It takes a machine, any a and b below R, and an odd m. Its result is below R.
     """
 
-    @wraps(order)
     def method(machine: Machine, a: Limbs, b: Limbs, m: Limbs) -> Limbs:
         with machine.phase("multiplication"):
-            top, z = order(Work(machine, a, b, m))
+            top, z = order(_Work(machine, a, b, m))
         return final_subtraction(machine, top, z, m)
 
+    # Not functools.wraps, with which `help` would show the arguments of `order`.
+    method.__name__ = method.__qualname__ = order.__name__
+    method.__doc__ = order.__doc__
     return method
 
 
-@montgomery
-def sos(w: Work) -> Unreduced:
+@_multiplication
+def sos(w: _Work) -> _Unreduced:
     """Separated operand scanning: all the rows of a*b, and then all the rows of q*m."""
     n, t, top = w.n, w.zeros("t", 2 * w.n), 0
     for i in range(n):
@@ -125,8 +128,8 @@ def sos(w: Work) -> Unreduced:
     return top, t.limbs[n:]
 
 
-@montgomery
-def sps(w: Work) -> Unreduced:
+@_multiplication
+def sps(w: _Work) -> _Unreduced:
     """Separated product scanning: all the columns of a*b, and then all the columns of q*m."""
     n, t = w.n, w.zeros("t", 2 * w.n)
     for k in range(2 * n):
@@ -144,8 +147,8 @@ def sps(w: Work) -> Unreduced:
     return w.shift_out(), t.limbs[n:]
 
 
-@montgomery
-def cios(w: Work) -> Unreduced:
+@_multiplication
+def cios(w: _Work) -> _Unreduced:
     """Coarsely integrated operand scanning: a row of a*b and a row of q*m in turn."""
     n, t, top = w.n, w.zeros("t", w.n), 0
     for i in range(n):
@@ -156,8 +159,8 @@ def cios(w: Work) -> Unreduced:
     return top, t.limbs
 
 
-@montgomery
-def fios(w: Work) -> Unreduced:
+@_multiplication
+def fios(w: _Work) -> _Unreduced:
     """Finely integrated operand scanning: the two rows of CIOS in one loop."""
     n, t, top = w.n, w.zeros("t", w.n), 0
     for i in range(n):
@@ -172,8 +175,8 @@ def fios(w: Work) -> Unreduced:
     return top, t.limbs
 
 
-@montgomery
-def fips(w: Work) -> Unreduced:
+@_multiplication
+def fips(w: _Work) -> _Unreduced:
     """Finely integrated product scanning: each column of a*b and of q*m in one loop."""
     n, q = w.n, w.zeros("q", w.n)
     z = q  # z[k - n] takes the place of a limb of q that is no longer read
@@ -187,8 +190,8 @@ def fips(w: Work) -> Unreduced:
     return w.shift_out(), z.limbs
 
 
-@montgomery
-def cihs(w: Work) -> Unreduced:
+@_multiplication
+def cihs(w: _Work) -> _Unreduced:
     """Coarsely integrated hybrid scanning: the low half of a*b by rows, and then a row of q*m and
     a column of a*b in turn."""
     n, t = w.n, w.zeros("t", w.n)
@@ -205,7 +208,7 @@ def cihs(w: Work) -> Unreduced:
     return w.shift_out(), t.limbs
 
 
-def _reduce_one_limb(w: Work, t: Memory, i: int) -> int:
+def _reduce_one_limb(w: _Work, t: _Memory, i: int) -> int:
     """t = (t + q[i]*m)/W for W = the radix, but for its top limb, which is returned."""
     low = t[0]
     q_i = w.choose_q(low, i)
@@ -215,7 +218,7 @@ def _reduce_one_limb(w: Work, t: Memory, i: int) -> int:
     return carry
 
 
-def _limb_of_q(w: Work, q: Memory, i: int, k: int) -> int:
+def _limb_of_q(w: _Work, q: _Memory, i: int, k: int) -> int:
     """q[i], for column k. The last product of a low column is the first to need it."""
     if i < k:
         return q[i]

@@ -1,4 +1,4 @@
-"""Multiplication by product scanning, and Karatsuba's way of doing less of it.
+"""Karatsuba's multiplication: three products of half the size, in place of four.
 
 Product scanning takes n*n word multiplications for operands of n limbs. Each level of Karatsuba
 keeps three quarters of them and pays in additions:
@@ -15,26 +15,10 @@ keeps three quarters of them and pays in additions:
 A "mul" step includes adding the product to its column, so those additions are not listed.
 """
 
-from .limbs import Limbs, Machine, add, subtract
+from cyclelab.algorithms.limbs import Limbs, Machine, add, subtract
+from cyclelab.algorithms.scanning import product_scanning
 
-
-def product_scanning(machine: Machine, a: Limbs, b: Limbs) -> Limbs:
-    """Return a*b, one column at a time: limb k gathers every a[i]*b[j] with i + j = k.
-
-    >>> machine = Machine(width=4)
-    >>> hex(machine.join(product_scanning(machine, [0x2, 0x1], [0x4, 0x3])))  # 0x12 * 0x34
-    '0x3a8'
-    >>> [step.label for step in machine.steps]
-    ['a[0]*b[0]', 'a[0]*b[1]', 'a[1]*b[0]', 'a[1]*b[1]']
-    """
-    r = []
-    column = 0
-    for k in range(len(a) + len(b)):
-        for i in range(max(0, k - len(b) + 1), min(k + 1, len(a))):
-            column = machine.mul(a[i], b[k - i], column, f"a[{i}]*b[{k - i}]")
-        column, limb = divmod(column, machine.radix)
-        r.append(limb)
-    return r
+__all__ = ["absolute_difference", "karatsuba"]
 
 
 def absolute_difference(machine: Machine, a: Limbs, b: Limbs) -> tuple[Limbs, bool]:

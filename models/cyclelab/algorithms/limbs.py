@@ -23,11 +23,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+__all__ = ["Limbs", "Machine", "Step", "Value", "add", "join", "split", "subtract"]
+
 Limbs = list[int]
 Value = int | tuple[int, ...]
 """What an operation reads or writes: one number, or several, such as the lanes of a vector."""
 
-Output = TypeVar("Output", bound=Value)
+_Output = TypeVar("_Output", bound=Value)
 
 
 def split(value: int, count: int, width: int) -> Limbs:
@@ -90,8 +92,8 @@ class Machine:
         return join(limbs, self.width)
 
     def record(
-        self, operation: str, inputs: tuple[Value, ...], output: Output, label: str = ""
-    ) -> Output:
+        self, operation: str, inputs: tuple[Value, ...], output: _Output, label: str = ""
+    ) -> _Output:
         """Note one step and hand its output back."""
         self.steps.append(Step(operation, inputs, output, label, self._phases))
         return output

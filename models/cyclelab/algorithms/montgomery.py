@@ -20,8 +20,17 @@ Algorithm numbers are those of "Compact Implementations of Public Key Cryptograp
 
 from typing import NamedTuple
 
-from .karatsuba import karatsuba
-from .limbs import Limbs, Machine, add, subtract
+from cyclelab.algorithms.karatsuba import karatsuba
+from cyclelab.algorithms.limbs import Limbs, Machine, add, subtract
+
+__all__ = [
+    "SubReduction",
+    "final_subtraction",
+    "negated_inverse",
+    "redc_hybrid",
+    "redc_rps",
+    "sub_reduction",
+]
 
 
 class SubReduction(NamedTuple):

@@ -16,8 +16,10 @@ factors of x**n + 1 in place of those of x**n - 1.
 
 from typing import NamedTuple
 
-from .limbs import Machine
-from .reductions import Reduction
+from cyclelab.algorithms.limbs import Machine
+from cyclelab.algorithms.reductions import Reduction
+
+__all__ = ["Layer", "bit_reverse", "butterfly", "layers", "ntt"]
 
 
 class Layer(NamedTuple):

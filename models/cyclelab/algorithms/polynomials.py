@@ -11,6 +11,8 @@ This is the oracle of the kernels, which multiply whole bytes or words.
 
 from dataclasses import dataclass
 
+__all__ = ["BinaryField", "clmul"]
+
 
 def clmul(a: int, b: int) -> int:
     """The carry-less product."""

@@ -18,8 +18,10 @@ Algorithm numbers are those of "Compact Implementations of Public Key Cryptograp
 from dataclasses import dataclass
 from typing import Protocol
 
-from .limbs import Machine
-from .montgomery import negated_inverse
+from cyclelab.algorithms.limbs import Machine
+from cyclelab.algorithms.montgomery import negated_inverse
+
+__all__ = ["Barrett", "Incomplete", "Montgomery", "Reduction", "Remainder", "Sams2"]
 
 
 class Reduction(Protocol):

@@ -14,6 +14,8 @@ The scheme is that of "Compact Implementations of Public Key Cryptography", sect
 from dataclasses import dataclass
 from operator import mul
 
+__all__ = ["Polynomial", "Ring"]
+
 Polynomial = list[int]  # from degree 0
 
 

@@ -15,8 +15,10 @@ True 192 24
 Algorithm numbers are those of "Compact Implementations of Public Key Cryptography".
 """
 
-from .cos import lane_add, propagate, rows
-from .limbs import Limbs, Machine, add
+from cyclelab.algorithms.cos import lane_add, propagate, rows
+from cyclelab.algorithms.limbs import Limbs, Machine, add
+
+__all__ = ["sqr_dos", "sqr_lazy"]
 
 
 def sqr_dos(machine: Machine, a: Limbs) -> Limbs:

@@ -10,6 +10,8 @@ On such a curve, tau acts as the Frobenius map, which squares both coordinates.
 
 from itertools import product
 
+__all__ = ["TAU", "Tauadic", "conjugate", "digits", "norm", "power", "residues", "times"]
+
 Tauadic = tuple[int, int]
 TAU = (0, 1)
 

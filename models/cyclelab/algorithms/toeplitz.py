@@ -18,6 +18,8 @@ from collections.abc import Callable, Mapping
 
 from cyclelab.algorithms.limbs import Limbs, Machine
 
+__all__ = ["Diagonals", "Method", "diagonals", "schoolbook", "three_way"]
+
 Diagonals = Mapping[int, int]  # 0 is the main one, 1 is below it, and -1 above
 Method = Callable[[Machine, Diagonals, Limbs], Limbs]
 

@@ -38,7 +38,7 @@ def _prime(size: int, given: Values) -> int:
     ):
         raise InputError(
             "input p must be a prime, and p + 1 must be 4 times a product of different odd primes "
-            f"below {csidh.LARGEST_DEGREE}, as in {csidh.TOY} = 4*3*5*7 - 1"
+            f"below {csidh.DEGREE_BOUND}, as in {csidh.TOY} = 4*3*5*7 - 1"
         )
     return p
 

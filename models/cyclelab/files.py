@@ -89,6 +89,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"not valid TOML: {cause}", display_path(path) + line) from None
 
 
+def check_version(version: object, newest: int, where: object = None) -> None:
+    """Check a saved file's version. Do so before its keys, since a newer file may have others."""
+    if type(version) is not int or version < 1:
+        raise InputError("version takes a whole number, 1 or more", where)
+    if version > newest:
+        cause = f"version {version} is newer than the {newest} that this release reads"
+        raise InputError(f"{cause}; upgrade cyclelab", where)
+
+
 @cache
 def save_standard_input(stream: BinaryIO) -> Path:
     """Put standard input in a file, so that it can be built, and built again for another core."""

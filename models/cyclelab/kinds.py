@@ -2,6 +2,10 @@
 
 A decoder gives each instruction one *kind* and any number of *tags*. A core file gives timings
 to kinds and refines them by tag: `vmul-q-e32` is a vector multiply of four 32-bit lanes.
+
+Users' core files are written in these names, so none may go or change. A new kind or feature is
+only for instructions that were refused before. Tell the others apart by a new tag, which an older
+file simply does not refine.
 """
 
 KINDS = {

@@ -19,7 +19,7 @@ ARGS = 'args = ["zero:8", "buf:16"]\n'
 ERRORS = [
     ("", 1, "there is no [[budget]]"),
     ("# to do\nversion = 1\n", 1, "there is no [[budget]]"),
-    ("\nversion = 2\nnews = 1\n" + GOOD, 2, "needs a newer cyclelab"),
+    ("\nversion = 2\nnews = 1\n" + GOOD, 2, "upgrade cyclelab"),
     ("version = true\n" + GOOD, 1, "version takes"),
     ("\n[[budgets]]\n", 2, "did you mean budget"),
     ("cycles = 3\n" + GOOD, 1, "put it under [[budget]]"),

@@ -123,7 +123,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("[timing]", "[timing", r":3: not valid TOML"),
         ("a53", "a35", r":1: extends: unknown core a35; did you mean"),
         ("a53", "gone.toml", r":1: extends: there is no file"),
-        ('extends = "a53"', "version = 2", r":1: version: this cyclelab reads version 1"),
+        ('extends = "a53"', "version = '1'", r":1: version takes a whole number"),
+        ('"a53"', '"atmega128"', r":3: timing: is for ARM cores"),
+        ('"a53"', '"a53"\nisas = ["a64", "avr"]', r":2: isas: avr cannot go with another"),
+        ('"a53"', '"a53"\nmemory.source = "assumed"', r":2: memory: is for AVR cores"),
+        ('"a53"', '"a53"\naliases = [53]', r":2: aliases: must be text"),
+        ('"a53"', '"a53"\nsources.manual = 1', r":2: sources.manual: must be text"),
         ('extends = "a53"', "", r": name: is missing"),
     ],
 )
@@ -149,3 +154,8 @@ def test_a_cycle_of_extends_is_named(tmp_path):
 def test_a_bad_setting_is_named(key, value):
     with pytest.raises(InputError, match=f"--set {key}"):
         load_core("a53", {key: value})
+
+
+def test_a_setting_that_could_have_no_effect_is_refused():
+    with pytest.raises(InputError, match="--set timing: is for ARM cores"):
+        load_core("atmega128", {"timing.mul.latency": 9})

@@ -16,7 +16,7 @@ from cyclelab.budgets.paths import is_core_file, is_kernel, relocate, split_targ
 from cyclelab.catalogue import find_kernel
 from cyclelab.cores import load_core
 from cyclelab.errors import InputError, nearest
-from cyclelab.files import read_bytes
+from cyclelab.files import check_version, read_bytes
 
 VERSION = 1
 _SECTIONS = ("version", "defaults", "budget")
@@ -96,12 +96,7 @@ def entries_of(document: Document) -> list[Entry]:
 
 def _check_sections(document: Document) -> None:
     values = document.values
-    version = values.get("version", 1)
-    if type(version) is not int or version < 1:
-        raise InputError("version takes a whole number, 1 or more", document.place("version"))
-    if version > VERSION:
-        cause = f"version {version} needs a newer cyclelab; this one reads up to version {VERSION}"
-        raise InputError(cause, document.place("version"))
+    check_version(values.get("version", 1), VERSION, document.place("version"))
     for key in values:
         if key not in _SECTIONS:
             advice = "put it under [[budget]]" if key in keys.KEYS else nearest(key, _SECTIONS)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, is_dataclass
+from dataclasses import fields
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -62,10 +62,15 @@ def core_hash(core: Core) -> str:
 
 
 def _hash(value: object) -> str:
-    def plain(each: Any) -> object:
-        return asdict(each) if is_dataclass(each) and not isinstance(each, type) else sorted(each)
+    return short_hash(json.dumps(value, sort_keys=True, default=_plain))
 
-    return short_hash(json.dumps(value, sort_keys=True, default=plain))
+
+def _plain(value: Any) -> object:
+    """A record leaves out its defaults, so that a parameter of a later release changes no hash."""
+    if isinstance(value, frozenset):
+        return sorted(value)
+    given = (each.name for each in fields(value) if getattr(value, each.name) != each.default)
+    return {name: getattr(value, name) for name in given}
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Cores. Each is a TOML file in this folder; docs/model.md describes the format."""
+"""Cores. Each is a TOML file in this folder; docs/core-files.md describes the format."""
 
 from cyclelab.cores.load import load_core, shipped_cores
 from cyclelab.cores.model import Bypass, Core, Memory, Pipeline, Queue, Selector, Timing, Unit

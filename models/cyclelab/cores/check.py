@@ -9,7 +9,6 @@ from cyclelab import kinds
 from cyclelab.cores.model import Bypass, Memory, Pipeline, Queue, Selector, Timing, Unit
 from cyclelab.errors import nearest
 
-FORMAT_VERSION = 1
 MAX_CYCLES = 10_000
 MAX_HISTORY, MAX_BYPASSES = 32, 64  # each is a mask of bits in the compiled engine
 ISAS = ("a32", "t32", "a64", "avr")
@@ -37,14 +36,18 @@ class BadKey(Exception):
 
 def check_file(document: Mapping[str, Any], *, needs_sources: bool = True) -> None:
     """Check what one file says, before it is merged with the file that it extends."""
-    if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise BadKey(("version",), f"this cyclelab reads version {FORMAT_VERSION}")
     for key, value in document.items():
         _check_known((key,), key, _TOP_LEVEL, "key")
         _check_type((key,), value, _TOP_LEVEL[key])
     for key, known in (("isas", ISAS), ("features", kinds.FEATURES)):
         for value in document.get(key, ()):
             _check_known((key,), value, known, "name")
+    if "avr" in (isas := document.get("isas", ())) and len(isas) > 1:
+        raise BadKey(("isas",), "avr cannot go with another instruction set")
+    for alias in document.get("aliases", ()):
+        _check_type(("aliases",), alias, str)
+    for name, citation in document.get("sources", {}).items():
+        _check_type(("sources", name), citation, str)
     if not re.fullmatch(r"\w[\w+-]*", document.get("cpu", "unset")):
         raise BadKey(("cpu",), "must be a compiler's name for a processor")
     for name in document.get("timing", ()):
@@ -67,6 +70,11 @@ def check_whole(document: Mapping[str, Any]) -> None:
     ):
         if not document.get(key):
             raise BadKey((key,), "is missing")
+    if is_avr:
+        for key in filter(document.get, ("pipeline", *NAMED_TABLES)):
+            raise BadKey((key,), "is for ARM cores; simavr counts an AVR's cycles")
+    elif "memory" in document:
+        raise BadKey(("memory",), "is for AVR cores; an ARM core's memory is not modelled")
     if len(document.get("bypass", ())) > MAX_BYPASSES:
         raise BadKey(("bypass",), f"may have {MAX_BYPASSES} entries at most")
     for path, row, record in _rows(document):

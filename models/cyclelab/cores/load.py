@@ -9,9 +9,10 @@ from typing import Any
 from cyclelab.cores.check import BadKey, check_file, check_whole
 from cyclelab.cores.model import Bypass, Core, Memory, Pipeline, Queue, Selector, Unit, overlay
 from cyclelab.errors import InputError, nearest
-from cyclelab.files import display_path, read_text, read_toml
+from cyclelab.files import check_version, display_path, read_text, read_toml
 
 FOLDER = Path(__file__).resolve().parent
+VERSION = 1
 Settings = Mapping[str, int | bool | str]
 
 
@@ -81,6 +82,8 @@ def _read_chain(path: Path) -> dict[Path, dict[str, Any]]:
     chain: dict[Path, dict[str, Any]] = {}
     while True:
         document = chain[path] = read_toml(path)
+        if "version" in document:
+            check_version(document["version"], VERSION, _place(path, ("version",)))
         try:
             check_file(document)
             if "extends" not in document:
@@ -104,8 +107,12 @@ def _has(document: Any, keys: tuple[str, ...]) -> bool:
 
 
 def _explain(error: BadKey, path: Path) -> InputError:
-    """Name the key, and the line where the last of its parts that the file has is written."""
     keys, cause = error.args
+    return InputError(f"{'.'.join(keys)}: {cause}", _place(path, keys))
+
+
+def _place(path: Path, keys: tuple[str, ...]) -> str:
+    """The line where the last part of a key that the file has is written."""
     lines = [line.partition("#")[0] for line in read_text(path).split("\n")]
     found = 0
     for key in keys:
@@ -114,9 +121,7 @@ def _explain(error: BadKey, path: Path) -> InputError:
         found = next(
             (n for n, line in enumerate(lines[start:], start + 1) if pattern.search(line)), found
         )
-    return InputError(
-        f"{'.'.join(keys)}: {cause}", display_path(path) + (f":{found}" if found else "")
-    )
+    return display_path(path) + (f":{found}" if found else "")
 
 
 def _build(document: dict[str, Any], key: str, ancestor: str | None, modified: bool) -> Core:

@@ -1,4 +1,7 @@
-"""What a core file says, as records. The fields of each record are the keys of its table."""
+"""What a core file says, as records. The fields of each record are the keys of its table.
+
+Users' files outlive a release, so a new field needs a default that leaves their timing as it was.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -8,7 +8,7 @@ import pytest
 from cyclelab.algorithms import tau
 from cyclelab.algorithms.binary_curves import BinaryCurve
 from cyclelab.algorithms.polynomials import BinaryField
-from cyclelab.catalogue.binary_domains import CURVES, FIELDS
+from cyclelab.catalogue.binary_domains import BINARY_CURVES, BINARY_FIELDS
 
 SMALL = BinaryField(0b100101)
 
@@ -20,10 +20,10 @@ def test_a_small_field_obeys_the_laws():
         assert SMALL.multiply(a, SMALL.multiply(b, c)) == SMALL.multiply(SMALL.multiply(a, b), c)
 
 
-@pytest.mark.parametrize("name", FIELDS)
+@pytest.mark.parametrize("name", BINARY_FIELDS)
 def test_each_modulus_is_irreducible(name):
     """With a prime degree m, it is enough that z^(2^m) = z and that 0 and 1 are no roots."""
-    field, z = FIELDS[name].field, 2
+    field, z = BINARY_FIELDS[name].field, 2
     for _ in range(field.bits):
         z = field.square(z)
     assert z == 2 and field.modulus % 2 and field.modulus.bit_count() % 2
@@ -38,9 +38,9 @@ def test_a_small_curve_is_a_group(a, b):
         assert curve.add(curve.add(p, q), r) == curve.add(p, curve.add(r, q)) in points
 
 
-@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("name", BINARY_CURVES)
 def test_each_base_point_has_its_prime_order(name):
-    curve, n, base = CURVES[name].curve, CURVES[name].order, CURVES[name].base
+    curve, n, base = BINARY_CURVES[name].curve, BINARY_CURVES[name].order, BINARY_CURVES[name].base
     assert curve.contains(base) and curve.multiply(n, base) == curve.neutral
     assert pow(3, n - 1, n) == 1
 

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from cyclelab.algorithms.curves import Edwards, Montgomery, Weierstrass
-from cyclelab.catalogue.domains import DOMAINS
+from cyclelab.catalogue.prime_domains import PRIME_CURVES
 
 TOYS = [Weierstrass(31, 1), Edwards(31, 1, 3), Edwards(29, -1, 2), Montgomery(31, 5, 3)]
 
@@ -27,9 +27,9 @@ def test_u_alone_gives_the_same_multiples():
         assert curve.multiply_u(k, point[0]) == curve.multiply(k, point)[0]
 
 
-@pytest.mark.parametrize("name", DOMAINS)
+@pytest.mark.parametrize("name", PRIME_CURVES)
 def test_a_named_curve_has_its_base_point_and_order(name):
-    domain = DOMAINS[name]
+    domain = PRIME_CURVES[name]
     curve, order = domain.curve, domain.order
     assert all(pow(3, n - 1, n) == 1 for n in (curve.p, order))
     assert curve.contains(domain.base) and curve.multiply(order, domain.base) == curve.neutral

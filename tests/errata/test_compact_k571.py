@@ -5,10 +5,10 @@ from operator import xor
 from random import Random
 
 from cyclelab.algorithms.polynomials import clmul
-from cyclelab.catalogue.binary_domains import CURVES
+from cyclelab.catalogue.binary_domains import BINARY_CURVES
 from kernel_cases import result
 
-K571 = CURVES["k571"]
+K571 = BINARY_CURVES["k571"]
 FIELD = K571.curve.field
 A, B = (Random(seed).getrandbits(571) for seed in (1, 2))
 

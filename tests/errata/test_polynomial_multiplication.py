@@ -5,7 +5,7 @@ from math import gcd
 
 import cyclelab
 from cyclelab.algorithms.polynomials import clmul
-from cyclelab.catalogue.binary_domains import CURVES
+from cyclelab.catalogue.binary_domains import BINARY_CURVES
 from kernel_cases import result
 
 
@@ -46,6 +46,6 @@ def test_start_of_the_inversion(compiled_sooner):
     pairs = [(x, n) for n in range(3, 100, 2) for x in range(1, n) if gcd(x, n) == 1]
     assert all(invert(x, n, v=0) == pow(x, -1, n) for x, n in pairs)
 
-    n, (z, d, k) = CURVES["b251"].order, (99, 5, 3**150)
+    n, (z, d, k) = BINARY_CURVES["b251"].order, (99, 5, 3**150)
     r, s = cyclelab.run("a32/ecdsasign_comb_b251", inputs={"h": z, "d": d, "k": k}).outputs.values()
     assert (z + r * d) * invert(k, n, v=1) % n != s == (z + r * d) * pow(k, -1, n) % n

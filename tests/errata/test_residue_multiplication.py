@@ -4,7 +4,7 @@ from random import Random
 
 from cyclelab.algorithms.limbs import Machine
 from cyclelab.algorithms.toeplitz import diagonals, three_way
-from cyclelab.catalogue.domains import DOMAINS
+from cyclelab.catalogue.prime_domains import PRIME_CURVES
 from kernel_cases import result
 
 P = 2**521 - 1
@@ -58,7 +58,7 @@ def test_product_is_not_the_least_residue():
 
 def test_edwards_doubling_of_an_affine_point():
     """The oracle adds affine points."""
-    curve, (x, y) = DOMAINS["e521"].curve, DOMAINS["e521"].base
+    curve, (x, y) = PRIME_CURVES["e521"].curve, PRIME_CURVES["e521"].base
     twice_t, total, difference = 2 * x * y, x * x + y * y, x * x - y * y
 
     def affine(x3):

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 import cyclelab
-from cyclelab.catalogue.binary_domains import CURVES
+from cyclelab.catalogue.binary_domains import BINARY_CURVES
 from kernel_cases import each, slow
 from raw_calls import call_again
 
 INFINITY = (0, 0)
-K283 = CURVES["k283"]
+K283 = BINARY_CURVES["k283"]
 QUICK = 1_500_000  # instructions
 SMALL_POINTS = [(0, 1), (1, 0), (1, 1)]  # on a Koblitz curve, of order 2, 4 and 4
 
@@ -25,7 +25,7 @@ def named(pair):
 
 @each([*cyclelab.kernels("a32/smul_ladder_*"), *cyclelab.kernels("a64/?mul_tnaf4_*")], QUICK)
 def test_scalars_at_zero_and_the_order(kernel):
-    domain = CURVES[kernel.curve]
+    domain = BINARY_CURVES[kernel.size_name]
     base, n = domain.base, domain.order
     given = named(base) if kernel.operation == "smul" else {}
     runs = [
@@ -46,7 +46,7 @@ def test_points_of_small_order(name, small):
 
 
 def test_tnaf_on_a_point_outside_the_subgroup():
-    domain = CURVES["k571"]
+    domain = BINARY_CURVES["k571"]
     outside = domain.curve.add(domain.base, (1, 0))
     run = cyclelab.run("a64/smul_tnaf4_k571", inputs={"k": domain.order, **named(outside)})
     assert point(run) in SMALL_POINTS
@@ -75,7 +75,7 @@ def test_tnaf_leaks_branches_and_addresses_and_says_so():
 
 @each(cyclelab.kernels("a32/*sign_comb_*"), 500_000)
 def test_signing_at_the_edges_takes_the_same_cycles(kernel):
-    n = CURVES[kernel.curve].order
+    n = BINARY_CURVES[kernel.size_name].order
     cases = [(0, 1, 1), (2**kernel.size - 1, n - 1, n - 1), (n, 2, 2 ** (n.bit_length() - 1))]
     runs = [cyclelab.run(kernel.name, inputs=dict(zip("hdk", x, strict=True))) for x in cases]
     assert all(run.checked for run in runs) and len({run.cycles for run in runs}) == 1
@@ -83,7 +83,7 @@ def test_signing_at_the_edges_takes_the_same_cycles(kernel):
 
 def test_a_comb_whose_last_addition_meets_equal_points():
     """If k is twice its own last term modulo n, the sum has reached that term already."""
-    kernel, domain = cyclelab.kernels("a32/ecsssign_comb_b251")[0], CURVES["b251"]
+    kernel, domain = cyclelab.kernels("a32/ecsssign_comb_b251")[0], BINARY_CURVES["b251"]
     width, tables, n = kernel.macros["WIDTH"], kernel.macros["TABLES"], domain.order
     steps = n.bit_length() // (width * tables) + 1
     places = [((tables - 1) * width + tooth) * steps for tooth in range(width)]
@@ -106,7 +106,7 @@ def test_a_signature_with_a_zero_is_refused():
 
 
 def assert_only_the_true_signature_is_valid(scheme, curve):
-    domain = CURVES[curve]
+    domain = BINARY_CURVES[curve]
     signature = cyclelab.run(f"a32/{scheme}sign_comb_{curve}", inputs={"h": 99, "d": 5}).outputs
     true = {"h": 99, **signature, **named(domain.curve.multiply(5, domain.base))}
 
@@ -132,7 +132,7 @@ def test_only_the_true_signature_is_valid(scheme, curve):
 @pytest.mark.parametrize("curve", ["b251", "k283"])
 def test_verifying_when_both_terms_are_equal_or_opposite(curve):
     """With the base point as the key, the two terms meet in the very first additions."""
-    domain = CURVES[curve]
+    domain = BINARY_CURVES[curve]
     name, n = f"a32/ecdsaverify_interleaved_{curve}", domain.order
     r = domain.curve.multiply(2, domain.base)[0] % n
     both_are_one = {"h": r, "r": r, "s": r}

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 import cyclelab
-from cyclelab.catalogue.binary_domains import CURVES
+from cyclelab.catalogue.binary_domains import BINARY_CURVES
 from kernel_cases import SLOW
 from references import key_pair, needs_openssl, numbers, openssl, shared_secret, vectors
 
@@ -20,7 +20,7 @@ def heading(curve):
 def as_a_number(message, curve):
     """ECDSA takes as many of the hash's first bits as the order has."""
     digest = int.from_bytes(hashlib.sha512(message).digest())
-    return digest >> max(0, 512 - CURVES[curve].order.bit_length())
+    return digest >> max(0, 512 - BINARY_CURVES[curve].order.bit_length())
 
 
 def some(records, curve):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 import cyclelab
-from cyclelab.catalogue.domains import DOMAINS
+from cyclelab.catalogue.prime_domains import PRIME_CURVES
 from kernel_cases import each, slow
 from raw_calls import call_again
 
-P521 = DOMAINS["p521"]
+P521 = PRIME_CURVES["p521"]
 G, INFINITY = P521.base, (0, 0)
 MULTIPLIERS = [one for one in cyclelab.kernels() if one.operation in ("smul", "gmul", "xmul")]
 # Each algorithm on each shape of curve, and each field. The others only change a macro.
@@ -47,7 +47,7 @@ def test_twice_infinity_is_infinity():
 
 
 def assert_right_and_steady_at_the_edges(kernel):
-    domain = DOMAINS[kernel.curve]
+    domain = PRIME_CURVES[kernel.size_name]
     curve, n = domain.curve, domain.order
     base = dict(zip("xy", domain.base, strict=True))
     given = {"smul": base, "gmul": {}, "xmul": {"u": domain.ladder_base}}[kernel.operation]

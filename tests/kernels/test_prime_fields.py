@@ -23,7 +23,9 @@ RESULTS = {
     "fmul": lambda a, b: a * b,
     "fsqr": lambda a, _: a * a,
 }
-KERNELS = [one for one in cyclelab.kernels() if one.operation in RESULTS and one.curve in PRIMES]
+KERNELS = [
+    one for one in cyclelab.kernels() if one.operation in RESULTS and one.size_name in PRIMES
+]
 
 
 class Layout(NamedTuple):
@@ -58,7 +60,7 @@ def layout_of(kernel):
 
 
 def hard_elements(kernel, layout, draw):
-    p, (top, *_) = PRIMES[kernel.curve], layout.largest
+    p, (top, *_) = PRIMES[kernel.size_name], layout.largest
     if kernel.language == "avr":
         edges = [top, 0, 1, p, p - 1, top - 1, top - top % p]
         return [[n] for n in edges + carry_heavy(8 * layout.word_bytes, draw)[2:]]
@@ -74,12 +76,12 @@ def hard_elements(kernel, layout, draw):
 
 @each(KERNELS)
 def test_right_in_place_and_within_bounds_with_limbs_at_their_bound(kernel):
-    layout, p = layout_of(kernel), PRIMES[kernel.curve]
+    layout, p = layout_of(kernel), PRIMES[kernel.size_name]
     draw, run = random.Random(kernel.name), cyclelab.run(kernel.name)
     elements = hard_elements(kernel, layout, draw)
     pairs = [*product(elements[:3], repeat=2), *((a, draw.choice(elements)) for a in elements)]
     pairs += [(elements[0], b) for b in elements[3:]]
-    unreduced = (kernel.operation, kernel.curve) == ("fadd", "ted379")
+    unreduced = (kernel.operation, kernel.size_name) == ("fadd", "ted379")
     for number, limbs in enumerate(pairs):
         limbs = [[each[0] // 2] for each in limbs] if unreduced else limbs
         buffers = [Buffer(name, layout.pack(x), True) for name, x in zip("ab", limbs, strict=True)]

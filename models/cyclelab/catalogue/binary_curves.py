@@ -6,15 +6,15 @@ from random import Random
 
 from cyclelab.algorithms.curves import Point
 from cyclelab.catalogue import binary_tables
-from cyclelab.catalogue.binary_domains import CURVES
-from cyclelab.catalogue.operation import Named, Value, Values, integer_below, integers
+from cyclelab.catalogue.binary_domains import BINARY_CURVES
+from cyclelab.catalogue.operation import Named, Value, Values, integers
 from cyclelab.catalogue.points import TABLE_REMARK, a_point, a_private_key, a_scalar
 
 
 class OnABinaryCurve(Named):
     def __init__(self, size: int, name: str, macros: Mapping[str, int | str]) -> None:
         super().__init__(size, name, macros)
-        self.domain, self.width = CURVES[name], int(macros.get("WIDTH", 4))
+        self.domain, self.width = BINARY_CURVES[name], int(macros.get("WIDTH", 4))
 
     def length(self, name: str) -> int:
         return 8 if name == "valid" else binary_tables.whole_words(self.size)
@@ -22,9 +22,6 @@ class OnABinaryCurve(Named):
     def multiple(self, k: int, point: Point | None = None) -> Point:
         """Of the base point, unless another is given."""
         return _multiple(self.name, k, point or self.domain.base)
-
-    def below_the_size(self, name: str, given: Values, random: Random) -> int:
-        return integer_below(1 << self.size, name, f"2^{self.size}", given, random)
 
     def point(self, given: Values, random: Random) -> Values:
         bound = (1 << self.size, f"2^{self.size}")
@@ -43,11 +40,12 @@ class OnABinaryCurve(Named):
 @lru_cache(maxsize=256)
 def _multiple(name: str, k: int, point: Point) -> Point:
     """It takes up to a second, and each core of a comparison asks again."""
-    return CURVES[name].curve.multiply(k, point)
+    return BINARY_CURVES[name].curve.multiply(k, point)
 
 
 class VariableBase(OnABinaryCurve):
     inputs = ("k", "x", "y")
+    outputs = ("x", "y")
 
     def operands(self, given: Values, random: Random) -> Values:
         k = a_scalar(self.domain.order, self.size, given, random)
@@ -60,6 +58,7 @@ class VariableBase(OnABinaryCurve):
 
 class FixedBase(OnABinaryCurve):
     inputs: tuple[str, ...] = ("k",)
+    outputs: tuple[str, ...] = ("x", "y")
 
     def operands(self, given: Values, random: Random) -> Values:
         k = a_scalar(self.domain.order, self.size, given, random)
@@ -77,6 +76,7 @@ class KeyExchange(FixedBase):
     """One party's whole work: its public key, and the x of k times the other's key (x, y)."""
 
     inputs = ("k", "x", "y")
+    outputs = ("x", "public_x", "public_y")
 
     def operands(self, given: Values, random: Random) -> Values:
         k = a_private_key("k", self.domain.order, given, random)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from cyclelab.algorithms.binary_curves import BinaryCurve
 from cyclelab.algorithms.curves import Point
 from cyclelab.algorithms.polynomials import BinaryField
-from cyclelab.catalogue.domains import from_hex
+from cyclelab.catalogue.prime_domains import from_hex
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,15 @@ class BinaryDomain:
         return macros | ({"KOBLITZ": 1} if self.is_koblitz else {})
 
 
-FIELDS = {
+BINARY_FIELDS = {
     "gf251": NamedField(251, (2, 4, 7)),
     "gf283": NamedField(283, (5, 7, 12)),
     "gf571": NamedField(571, (2, 5, 10)),
 }
 
-CURVES = {
+BINARY_CURVES = {
     "b251": BinaryDomain(
-        BinaryCurve(FIELDS["gf251"].field, a=0, b=0x2387),
+        BinaryCurve(BINARY_FIELDS["gf251"].field, a=0, b=0x2387),
         order=0x1FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF3E3AA131A2E1A8200BEF3B9ABB767E1,
         base=(
             0x6AD0278D8686F4BA4250B2DE565F0A373AA54D9A154ABEFACB90DC03501D57C,
@@ -67,7 +67,7 @@ CURVES = {
     ),
     "b283": BinaryDomain(
         BinaryCurve(
-            FIELDS["gf283"].field,
+            BINARY_FIELDS["gf283"].field,
             a=1,
             b=0x27B680AC8B8596DA5A4AF8A19A0303FCA97FD7645309FA2A581485AF6263E313B79A2F5,
         ),
@@ -78,7 +78,7 @@ CURVES = {
         ),
     ),
     "k283": BinaryDomain(
-        BinaryCurve(FIELDS["gf283"].field, a=0, b=1),
+        BinaryCurve(BINARY_FIELDS["gf283"].field, a=0, b=1),
         order=0x1FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFE9AE2ED07577265DFF7F94451E061E163C61,
         base=(
             0x503213F78CA44883F1A3B8162F188E553CD265F23C1567A16876913B0C2AC2458492836,
@@ -87,7 +87,7 @@ CURVES = {
     ),
     "b571": BinaryDomain(
         BinaryCurve(
-            FIELDS["gf571"].field,
+            BINARY_FIELDS["gf571"].field,
             a=1,
             b=from_hex(
                 "2f40e7e2221f295de297117b7f3d62f5c6a97ffcb8ceff1cd6ba8ce4a9a18ad84ffabbd8",
@@ -110,7 +110,7 @@ CURVES = {
         ),
     ),
     "k571": BinaryDomain(
-        BinaryCurve(FIELDS["gf571"].field, a=0, b=1),
+        BinaryCurve(BINARY_FIELDS["gf571"].field, a=0, b=1),
         order=from_hex(
             "200000000000000000000000000000000000000000000000000000000000000000000001",
             "31850e1f19a63e4b391a8db917f4138b630d84be5d639381e91deb45cfe778f637c1001",

@@ -5,20 +5,22 @@ from collections.abc import Mapping
 from random import Random
 
 from cyclelab.algorithms.polynomials import clmul
-from cyclelab.catalogue.binary_domains import FIELDS
+from cyclelab.catalogue.binary_domains import BINARY_FIELDS
 from cyclelab.catalogue.binary_tables import whole_words
-from cyclelab.catalogue.operation import Named, Operation, Values, integer_below, integers
+from cyclelab.catalogue.operation import (
+    Named,
+    Operation,
+    Values,
+    integer_within,
+    integers,
+)
 
 
 class _OnPolynomials(Operation):
     inputs: tuple[str, ...] = ("a", "b")
 
     def operands(self, given: Values, random: Random) -> Values:
-        bound = 1 << self.size
-        return {
-            name: integer_below(bound, name, f"2^{self.size}", given, random)
-            for name in self.inputs
-        }
+        return {name: integer_within(self.size, name, given, random) for name in self.inputs}
 
     def expected(self, operands: Values, got: Values) -> Values:
         return {"r": self.result(*integers(operands, self.inputs[0], self.inputs[-1]))}
@@ -39,7 +41,7 @@ class CarrylessProduct(_OnPolynomials):
 class _InABinaryField(_OnPolynomials, Named):
     def __init__(self, size: int, name: str, macros: Mapping[str, int | str]) -> None:
         super().__init__(size, name, macros)
-        self.field = FIELDS[name].field
+        self.field = BINARY_FIELDS[name].field
 
     def length(self, name: str) -> int:
         return whole_words(self.size)

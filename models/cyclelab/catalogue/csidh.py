@@ -1,30 +1,22 @@
 """The CSIDH operations. The oracle is `algorithms.csidh`, which takes one isogeny at a time."""
 
-from dataclasses import dataclass
 from math import isqrt, prod
 from random import Random
 
 from cyclelab.algorithms import csidh
-from cyclelab.catalogue.encodings import Coefficients, Encoding
-from cyclelab.catalogue.operation import Operation, Value, Values, integer_below, integers
+from cyclelab.algorithms.montgomery import negated_inverse
+from cyclelab.catalogue.moduli import is_prime
+from cyclelab.catalogue.operation import (
+    Operation,
+    Values,
+    integer_below,
+    integer_within,
+    integers,
+    lists,
+)
 from cyclelab.errors import InputError
 
 BOUND = 5  # on an exponent
-_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
-
-
-@dataclass(frozen=True)
-class SignedBytes(Coefficients):
-    """A list of small integers, in two's complement."""
-
-    element_bytes: int = 1
-
-    def encode(self, value: Value, length: int) -> bytes:
-        assert isinstance(value, list)
-        return bytes(each % 256 for each in value)
-
-    def decode(self, data: bytes) -> Value:
-        return list(memoryview(data).cast("b"))
 
 
 def _prime(size: int, given: Values) -> int:
@@ -32,10 +24,7 @@ def _prime(size: int, given: Values) -> int:
     p = given.get("p", csidh.P512)
     if not isinstance(p, int) or not csidh.TOY <= p < 1 << size - 1:
         raise InputError(f"input p must be one integer from {csidh.TOY} to below 2^{size - 1}")
-    # As (p - 1)/2 is odd, the second test is Miller and Rabin's.
-    if p != 4 * prod(csidh.degrees(p)) - 1 or any(
-        pow(witness, p // 2, p) not in (1, p - 1) for witness in _WITNESSES
-    ):
+    if p != 4 * prod(csidh.degrees(p)) - 1 or not is_prime(p):
         raise InputError(
             "input p must be a prime, and p + 1 must be 4 times a product of different odd primes "
             f"below {csidh.DEGREE_BOUND}, as in {csidh.TOY} = 4*3*5*7 - 1"
@@ -59,7 +48,7 @@ class _OverAPrime(Operation):
         p, radix = self.p, 1 << self.size
         return {
             "p": p,
-            "p_prime": -pow(p, -1, radix) % radix,
+            "p_prime": negated_inverse(p, radix),
             "r_squared": radix**2 % p,
             "primes": [*csidh.degrees(p), 0],
             "hasse": isqrt(16 * p),
@@ -97,8 +86,7 @@ class Action(_OverAPrime):
         return self.size  # a list that only goes in is as long as its value
 
     def expected(self, operands: Values, got: Values) -> Values:
-        key = operands["key"]
-        assert isinstance(key, list)
+        (key,) = lists(operands, "key")
         return {"r": csidh.act(key, *integers(operands, "a", "p"))}
 
     def remarks(self, has_avr_figure: bool) -> list[str]:
@@ -113,11 +101,12 @@ class Validation(_OverAPrime):
     """valid = 1 if a is a public key, or else 0. Unless it is given, a is one."""
 
     inputs = ("a", "p")
+    outputs = ("valid",)
 
     def operands(self, given: Values, random: Random) -> Values:
         p = self.p = _prime(self.size, given)
         chosen = given if "a" in given else {"a": _some_public_key(p, random)}
-        a = integer_below(1 << self.size, "a", f"2^{self.size}", chosen, random)
+        a = integer_within(self.size, "a", chosen, random)
         return {"a": a, **self.parameters()}
 
     def length(self, name: str) -> int:
@@ -128,4 +117,3 @@ class Validation(_OverAPrime):
 
 
 OPERATIONS: dict[str, type[Operation]] = {"csidh": Action, "csidhvalid": Validation}
-ENCODINGS: dict[str, Encoding] = {"s8": SignedBytes()}

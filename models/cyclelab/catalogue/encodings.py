@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from cyclelab.algorithms.ntt import bit_reverse
 from cyclelab.catalogue.operation import Value
 
 
@@ -49,10 +50,21 @@ class Coefficients:
         )
 
     def _order(self, elements: list[int]) -> list[int]:
-        if not self.bit_reversed:
-            return elements
-        bits = len(elements).bit_length() - 1
-        return [elements[int(f"{i:0{bits}b}"[::-1], 2)] for i in range(len(elements))]
+        return bit_reverse(elements) if self.bit_reversed else elements
+
+
+@dataclass(frozen=True)
+class SignedBytes(Coefficients):
+    """A list of small integers, in two's complement."""
+
+    element_bytes: int = 1
+
+    def encode(self, value: Value, length: int) -> bytes:
+        assert isinstance(value, list)
+        return bytes(each % 256 for each in value)
+
+    def decode(self, data: bytes) -> Value:
+        return list(memoryview(data).cast("b"))
 
 
 @dataclass(frozen=True)
@@ -99,3 +111,33 @@ class ByRegisterWidth(NamedTuple):
 
     narrow: Encoding
     wide: Encoding  # on AArch64
+
+
+# Modulo 2^521 - 1. For NEON, each half is 27 + 9*26 bits, and limbs k and k + 5 of a half
+# share a register.
+_NEON_LIMBS = [(half, k + 5 * lane) for half in (0, 1) for k in range(5) for lane in (0, 1)]
+_RADIX_26 = Radix(521, 4, tuple(261 * half + 26 * i + (i > 0) for half, i in _NEON_LIMBS))
+_RADIX_29 = Radix(521, 4, tuple(range(0, 521, 29)))
+_RADIX_58 = Radix(521, 8, tuple(range(0, 521, 58)))
+
+ENCODINGS: dict[str, Encoding | ByRegisterWidth] = {
+    "limbs": Limbs(),
+    "big_endian": Limbs("big"),
+    "u8": Coefficients(1),
+    "s8": SignedBytes(),
+    "u16": Coefficients(2),
+    "u32": Coefficients(4),
+    "u16_bitreversed": Coefficients(2, bit_reversed=True),
+    "u32_bitreversed": Coefficients(4, bit_reversed=True),
+    "radix26": _RADIX_26,
+    "radix29": _RADIX_29,
+    "radix58": _RADIX_58,
+    "radix29or58": ByRegisterWidth(_RADIX_29, _RADIX_58),
+}
+
+
+def encoding_for(name: str, isa: str) -> Encoding:
+    encoding = ENCODINGS[name]
+    if isinstance(encoding, ByRegisterWidth):
+        return encoding.wide if isa == "a64" else encoding.narrow
+    return encoding

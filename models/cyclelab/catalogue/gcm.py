@@ -3,7 +3,7 @@
 from random import Random
 
 from cyclelab.algorithms import gcm
-from cyclelab.catalogue.operation import Operation, Values, integer_below
+from cyclelab.catalogue.operation import Operation, Values, integer_within
 from cyclelab.errors import InputError
 
 MOST_BYTES = 2**20
@@ -31,8 +31,7 @@ class _OnBlocks(Operation):
         return 96 if name == "iv" else 128  # a list is as long as its value
 
     def numbers(self, names: tuple[str, ...], given: Values, random: Random) -> Values:
-        bits = {name: self.length(name) for name in names}
-        return {n: integer_below(1 << bits[n], n, f"2^{bits[n]}", given, random) for n in names}
+        return {name: integer_within(self.length(name), name, given, random) for name in names}
 
     def remarks(self, has_avr_figure: bool) -> list[str]:
         return [f"The paper's figure is for a message of {self.size:,} bytes."]
@@ -42,6 +41,7 @@ class Ghash(_OnBlocks):
     """y = (y + block)*h, for each block of the message."""
 
     inputs = ("h", "y", "message")
+    outputs = ("y",)
 
     def operands(self, given: Values, random: Random) -> Values:
         message = _some_bytes("message", given, random.randbytes(self.size))
@@ -57,6 +57,7 @@ class Ghash(_OnBlocks):
 
 class Seal(_OnBlocks):
     inputs = ("key", "iv", "message", "associated")
+    outputs = ("ciphertext", "tag")
 
     def operands(self, given: Values, random: Random) -> Values:
         message = _some_bytes("message", given, random.randbytes(self.size))

@@ -2,9 +2,10 @@
 
 from random import Random
 
+from cyclelab.catalogue.encodings import encoding_for
 from cyclelab.catalogue.manifest import Kernel
 from cyclelab.catalogue.operation import Operation, Values
-from cyclelab.catalogue.registry import OPERATIONS, SETTINGS, encoding_for
+from cyclelab.catalogue.registry import NAMED_SIZES, OPERATIONS
 from cyclelab.errors import Finding, InputError
 from cyclelab.records import Buffer, Call, Outcome
 
@@ -24,6 +25,11 @@ class Trial:
         self.buffers = []
         for parameter in kernel.parameters:
             name = parameter.input or parameter.output or ""
+            if parameter.input and name not in self.operands:
+                known = ", ".join(self.operands)
+                raise InputError(
+                    f"{kernel.name} asks for the operand {name}, but there are {known}"
+                )
             encoding = encoding_for(parameter.input_encoding, isa)
             length = self.operation.length(name)
             if parameter.input:
@@ -73,9 +79,9 @@ class Trial:
 
 
 def _operation(kernel: Kernel) -> Operation:
-    if kernel.curve:
-        operation = SETTINGS[kernel.curve].operations[kernel.operation]
-        return operation(kernel.size, kernel.curve, kernel.macros)
+    if kernel.size_name:
+        operation = NAMED_SIZES[kernel.size_name].operations[kernel.operation]
+        return operation(kernel.size, kernel.size_name, kernel.macros)
     return OPERATIONS[kernel.operation](kernel.size)
 
 

@@ -3,8 +3,9 @@
 from random import Random
 
 from cyclelab.algorithms.csidh import P512
-from cyclelab.catalogue.operation import Operation, Values, integer_below, integers
-from cyclelab.errors import InputError
+from cyclelab.algorithms.montgomery import negated_inverse
+from cyclelab.catalogue.moduli import odd_modulus
+from cyclelab.catalogue.operation import Operation, Values, integer_below, integer_within, integers
 
 
 class Multiply(Operation):
@@ -13,8 +14,7 @@ class Multiply(Operation):
     inputs: tuple[str, ...] = ("a", "b")
 
     def operands(self, given: Values, random: Random) -> Values:
-        bound, text = 1 << self.size, f"2^{self.size}"
-        return {name: integer_below(bound, name, text, given, random) for name in self.inputs}
+        return {name: integer_within(self.size, name, given, random) for name in self.inputs}
 
     def length(self, name: str) -> int:
         return 2 * self.size if name == "r" else self.size
@@ -34,15 +34,12 @@ class Square(Multiply):
         return {"r": a * a}
 
 
-def modulus(size: int, given: Values, random: Random) -> int:
+def _modulus(size: int, given: Values, random: Random) -> int:
     """The input `m` if it was given, or else a random odd number of exactly `size` bits."""
     m = given.get("m", random.randrange(1 << size) | 1 << size - 1 | 1)
     if size == 512 and m == P512:  # one bit short, but the AArch64 multipliers were made for it
         return P512
-    if not isinstance(m, int) or m < 0 or m % 2 == 0 or m.bit_length() != size:
-        also = ", or the prime of CSIDH-512" if size == 512 else ""
-        raise InputError(f"input m must be an odd integer of exactly {size} bits{also}")
-    return m
+    return odd_modulus("m", m, size, ", or the prime of CSIDH-512" if size == 512 else "")
 
 
 class Reduce(Operation):
@@ -51,9 +48,9 @@ class Reduce(Operation):
     inputs: tuple[str, ...] = ("t", "m")
 
     def operands(self, given: Values, random: Random) -> Values:
-        radix, m = 1 << self.size, modulus(self.size, given, random)
+        radix, m = 1 << self.size, _modulus(self.size, given, random)
         t = integer_below(m * radix, "t", f"m * 2^{self.size}", given, random)
-        return {"t": t, "m": m, "m_prime": -pow(m, -1, radix) % radix}
+        return {"t": t, "m": m, "m_prime": negated_inverse(m, radix)}
 
     def length(self, name: str) -> int:
         return 2 * self.size if name == "t" else self.size
@@ -73,9 +70,9 @@ class MontgomeryMultiply(Reduce):
     inputs: tuple[str, ...] = ("a", "b", "m")
 
     def operands(self, given: Values, random: Random) -> Values:
-        radix, m = 1 << self.size, modulus(self.size, given, random)
+        radix, m = 1 << self.size, _modulus(self.size, given, random)
         factors = {name: integer_below(m, name, "m", given, random) for name in self.inputs[:-1]}
-        return {**factors, "m": m, "m_prime": -pow(m, -1, radix) % radix}
+        return {**factors, "m": m, "m_prime": negated_inverse(m, radix)}
 
     def expected(self, operands: Values, got: Values) -> Values:
         factors = integers(operands, *self.inputs[:-1])

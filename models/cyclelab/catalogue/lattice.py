@@ -11,7 +11,13 @@ from cyclelab.algorithms.gaussian import samples
 from cyclelab.algorithms.ntt import bit_reverse
 from cyclelab.algorithms.ring_lwe import Polynomial, Ring
 from cyclelab.catalogue.lattice_tables import PARAMETERS, tables
-from cyclelab.catalogue.operation import Operation, Values, integer_below, integers
+from cyclelab.catalogue.operation import (
+    Operation,
+    Values,
+    integer_within,
+    integers,
+    lists,
+)
 from cyclelab.errors import InputError
 
 _ATXMEGA = (
@@ -36,11 +42,6 @@ def _list_below(bound: int, name: str, drawn: list[int], given: Values) -> list[
         return value
     wanted = f"{len(drawn)} integers from 0 to {bound - 1}"
     raise InputError(f"input {name} must be {wanted}, with commas between")
-
-
-def _lists(values: Values, *names: str) -> list[list[int]]:
-    """Operands that are known to be lists."""
-    return [value for name in names if isinstance(value := values[name], list)]
 
 
 class _Lattice(Operation):
@@ -101,7 +102,7 @@ class Transform(_Lattice):
         return {"a": self.uniform("a", given, random), **tables(self.size)}
 
     def expected(self, operands: Values, got: Values) -> Values:
-        return {"r": self.evaluate(*_lists(operands, "a"))}
+        return {"r": self.evaluate(*lists(operands, "a"))}
 
 
 class Product(_Lattice):
@@ -113,7 +114,7 @@ class Product(_Lattice):
         return {name: self.uniform(name, given, random) for name in "ab"} | tables(self.size)
 
     def expected(self, operands: Values, got: Values) -> Values:
-        return {"r": self.ring.multiply(*_lists(operands, "a", "b"))}
+        return {"r": self.ring.multiply(*lists(operands, "a", "b"))}
 
 
 class Gauss(_Lattice):
@@ -126,7 +127,7 @@ class Gauss(_Lattice):
         return {"random": self.random_bytes(given, random), **tables(self.size)}
 
     def expected(self, operands: Values, got: Values) -> Values:
-        (drawn,) = self.noise(*_lists(operands, "random"))
+        (drawn,) = self.noise(*lists(operands, "random"))
         return {"r": [each % self.q for each in drawn]}
 
 
@@ -134,6 +135,7 @@ class Generate(_Lattice):
     """The private key s and the public p = e - a*s. Like a, both are transformed."""
 
     inputs = ("a", "random")
+    outputs = ("p", "s")
     noises = 2
 
     def operands(self, given: Values, random: Random) -> Values:
@@ -141,7 +143,7 @@ class Generate(_Lattice):
         return {"a": a, "random": self.random_bytes(given, random), **tables(self.size)}
 
     def expected(self, operands: Values, got: Values) -> Values:
-        a, data = _lists(operands, "a", "random")
+        a, data = lists(operands, "a", "random")
         e, s = map(bit_reverse, self.noise(data))
         p = self.ring.public_key(self.interpolate(a), s, e)
         return {"p": self.evaluate(p), "s": self.evaluate(s)}
@@ -151,23 +153,24 @@ class Encrypt(_Lattice):
     """The transformed ciphertext c1, c2 of the n bits m, under the key that `Generate` draws."""
 
     inputs = ("a", "p", "m", "random")
+    outputs = ("c1", "c2")
     noises = 3
 
     def operands(self, given: Values, random: Random) -> Values:
         generate = Generate(self.size)
         drawn = generate.operands({"a": given["a"]} if "a" in given else {}, random)
-        p, s = _lists(generate.expected(drawn, {}), "p", "s")
+        p, s = lists(generate.expected(drawn, {}), "p", "s")
         return {
             **drawn,
             "s": s,  # for `Decrypt`
             "p": _list_below(self.q, "p", p, given),
-            "m": integer_below(1 << self.size, "m", f"2^{self.size}", given, random),
+            "m": integer_within(self.size, "m", given, random),
             "random": self.random_bytes(given, random),
         }
 
     def expected(self, operands: Values, got: Values) -> Values:
-        a, p = map(self.interpolate, _lists(operands, "a", "p"))
-        e1, e2, e3 = map(bit_reverse, self.noise(*_lists(operands, "random")))
+        a, p = map(self.interpolate, lists(operands, "a", "p"))
+        e1, e2, e3 = map(bit_reverse, self.noise(*lists(operands, "random")))
         (m,) = integers(operands, "m")
         c1, c2 = self.ring.encrypt(a, p, [m >> i & 1 for i in range(self.size)], e1, e2, e3)
         return {"c1": self.evaluate(c1), "c2": self.evaluate(c2)}
@@ -180,17 +183,18 @@ class Decrypt(_Lattice):
     """
 
     inputs = ("s", "c1", "c2")
+    outputs = ("m",)
 
     def operands(self, given: Values, random: Random) -> Values:
         encrypt = Encrypt(self.size)
         drawn = encrypt.operands({}, random)
-        defaults = _lists({**drawn, **encrypt.expected(drawn, {})}, *self.inputs)
+        defaults = lists({**drawn, **encrypt.expected(drawn, {})}, *self.inputs)
         pairs = zip(self.inputs, defaults, strict=True)
         chosen = {name: _list_below(self.q, name, default, given) for name, default in pairs}
         return chosen | tables(self.size)
 
     def expected(self, operands: Values, got: Values) -> Values:
-        bits = self.ring.decrypt(*map(self.interpolate, _lists(operands, *self.inputs)))
+        bits = self.ring.decrypt(*map(self.interpolate, lists(operands, *self.inputs)))
         return {"m": sum(bit << i for i, bit in enumerate(bits))}
 
 

@@ -58,7 +58,7 @@ def tables(n: int) -> dict[str, list[int]]:
         "montgomery_tables": times_r + others,
         "matrix": _columns(parameters.matrix, 0),
         "matrix_with_table": _first_steps(parameters.matrix) + _columns(parameters.matrix, 8),
-        "barrett_twiddles": barrett_twiddles(parameters),
+        "barrett_twiddles": _barrett_twiddles(parameters),
     }
 
 
@@ -77,7 +77,7 @@ def _first_steps(matrix: Matrix) -> list[int]:
     return [_UNFINISHED + walk.d if walk.row is None else walk.row for walk in walks]
 
 
-def barrett_twiddles(parameters: Parameters) -> list[int]:
+def _barrett_twiddles(parameters: Parameters) -> list[int]:
     """Groups of registers of eight lanes: a group's factors w, then its round(2^15 * w/q).
 
     In the layer that has m blocks, block b has the factor number m + b, which is psi to the power

@@ -4,17 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cyclelab.build import Recipe, Unit
-from cyclelab.catalogue.registry import ENCODINGS, OPERATIONS, SETTINGS
-from cyclelab.cores import shipped_cores
+from cyclelab.catalogue.manifest_check import entry_problem
+from cyclelab.catalogue.registry import NAMED_SIZES
 from cyclelab.errors import InputError, nearest
 from cyclelab.files import data_root, display_path, read_toml
 
-_REQUIRED = {"summary", "operation", "sizes", "cores", "sources", "arguments"}
-_OPTIONAL = {"name", "needs", "secret", "leaks", "paper", "cflags", "limit", "macros", "isas"}
-_LEAK_KINDS = ("branch", "address", "latency")
 _STRICT_C = ("-Wall", "-Wextra", "-Werror")
 
 
@@ -58,8 +55,8 @@ class Kernel:
     citation: str
     paper_cycles: Mapping[str, int]
     limit: int | None = None  # of instructions, for one that runs past the usual
-    curve: str = ""  # the name that it has in place of a size, which is then the field's bits
-    macros: Mapping[str, int | str] = field(default_factory=dict)  # its own, and its curve's
+    size_name: str = ""  # a field or curve, such as p521, that stands for `size` in its name
+    macros: Mapping[str, int | str] = field(default_factory=dict)  # with its field's or curve's
     isas: tuple[str, ...] = ()  # for C that does not suit every instruction set
 
     @property
@@ -111,12 +108,12 @@ def find_kernel(name: str) -> Kernel:
 def read_manifest(path: Path) -> Iterator[Kernel]:
     """The kernels of `src/asm/ISA/SUBJECT/kernels.toml` or `src/c/SUBJECT/kernels.toml`."""
     for stem, entry in read_toml(path).items():
-        if problem := _problem(entry):
+        if problem := entry_problem(entry, path.parent):
             raise InputError(f"{stem}: {problem}", display_path(path))
         paper = entry.get("paper", {})
         for label in entry["sizes"]:
-            domain = SETTINGS.get(label)
-            size = domain.bits if domain else label
+            named = NAMED_SIZES.get(label)
+            size = named.bits if named else label
             sizes = {"size": label, "bits": size, "half": size // 2, "quarter": size // 4}
             sizes["whole_words"] = -(-size // 32) * 32
             yield Kernel(
@@ -141,8 +138,8 @@ def read_manifest(path: Path) -> Iterator[Kernel]:
                 citation=paper.get("cite", ""),
                 paper_cycles=paper.get("cycles", {}).get(str(label), {}),
                 limit=entry.get("limit"),
-                curve=label if domain else "",
-                macros=(domain.macros if domain else {}) | entry.get("macros", {}),
+                size_name=label if named else "",
+                macros=(named.macros if named else {}) | entry.get("macros", {}),
                 isas=tuple(entry.get("isas", ())),
             )
 
@@ -152,53 +149,3 @@ def _parameter(argument: Mapping[str, str]) -> Parameter:
     return Parameter(
         argument.get("in"), argument.get("out"), encoding, argument.get("out_encoding", encoding)
     )
-
-
-def _problem(entry: Mapping[str, Any]) -> str | None:
-    for key in entry.keys() - _REQUIRED - _OPTIONAL:
-        return f"unknown key {key}; {nearest(key, _REQUIRED | _OPTIONAL)}"
-    for key in _REQUIRED - entry.keys():
-        return f"{key} is missing"
-    operation = entry["operation"]
-    names = [name for name, setting in SETTINGS.items() if operation in setting.operations]
-    if not names and operation not in OPERATIONS:
-        known = {*OPERATIONS, *(name for each in SETTINGS.values() for name in each.operations)}
-        return f"unknown operation {operation}; {nearest(operation, known)}"
-    for size in entry["sizes"]:
-        if names and size not in names:
-            return f"the sizes of {operation} are fields or curves, not {size}: {', '.join(names)}"
-        if operation in OPERATIONS and type(size) is not int:
-            return f"the sizes of {operation} are numbers, not {size}"
-    for parameter in map(_parameter, entry["arguments"]):
-        for name in {parameter.input_encoding, parameter.output_encoding} - ENCODINGS.keys():
-            return f"unknown encoding {name}; {nearest(name, ENCODINGS)}"
-    if type(limit := entry.get("limit", 1)) is not int or limit < 1:
-        return "limit must be a number of instructions"
-    inputs = [argument["in"] for argument in entry["arguments"] if "in" in argument]
-    for name in entry.get("secret", ()):
-        if name not in inputs:
-            return f"the secret {name} is not an input; {nearest(name, inputs)}"
-    leaks = entry.get("leaks", [])
-    if not isinstance(leaks, list) or not all(isinstance(leak, dict) for leak in leaks):
-        return 'leaks must be a list, as in [{ kind = "branch", source = "...", reason = "..." }]'
-    if leaks and not entry.get("secret"):
-        return "it declares a leak, but has no secret"
-    return next(filter(None, map(_leak_problem, leaks)), None)
-
-
-def _leak_problem(leak: Mapping[str, Any]) -> str | None:
-    for key, value in leak.items():
-        if key not in Declaration._fields:
-            return f"unknown key {key} in a leak; {nearest(key, Declaration._fields)}"
-        if not isinstance(value, list if key == "cores" else str):
-            return f"a leak's {key} must be {'a list' if key == 'cores' else 'a string'}"
-    if leak.get("kind") not in _LEAK_KINDS:
-        return f"a leak's kind must be one of {', '.join(_LEAK_KINDS)}"
-    if not leak.get("reason", "").strip():
-        return "a leak needs a reason, which says why it is acceptable"
-    if not (leak.get("source", "").strip() or leak.get("function")):
-        return "a leak needs a source or a function, which says where it is"
-    for core in leak.get("cores", ()):
-        if core not in shipped_cores():
-            return f"unknown core {core} in a leak; {nearest(str(core), shipped_cores())}"
-    return None

@@ -13,7 +13,8 @@ Values = Mapping[str, Value]
 class Operation(ABC):
     """Operands and an oracle at one size. An oracle shares no code with any kernel."""
 
-    inputs: tuple[str, ...]
+    inputs: tuple[str, ...]  # that a user may give
+    outputs: tuple[str, ...] = ("r",)  # that a kernel must write
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -56,6 +57,16 @@ def integer_below(bound: int, name: str, bound_text: str, given: Values, random:
     return value
 
 
+def integer_within(bits: int, name: str, given: Values, random: Random) -> int:
+    """The same, for any number of up to so many bits."""
+    return integer_below(1 << bits, name, f"2^{bits}", given, random)
+
+
 def integers(values: Values, *names: str) -> list[int]:
     """Operands that are known to be integers."""
     return [value for name in names if isinstance(value := values[name], int)]
+
+
+def lists(values: Values, *names: str) -> list[list[int]]:
+    """Operands that are known to be lists."""
+    return [value for name in names if isinstance(value := values[name], list)]

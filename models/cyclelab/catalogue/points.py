@@ -3,7 +3,7 @@
 from random import Random
 
 from cyclelab.algorithms.curves import Group, Point
-from cyclelab.catalogue.operation import Values, integer_below
+from cyclelab.catalogue.operation import Values, integer_below, integer_within
 from cyclelab.errors import InputError
 
 TABLE_REMARK = "The table of the base point's multiples is made beforehand, and is not counted."
@@ -38,7 +38,7 @@ def a_point(
 def a_scalar(order: int, bits: int, given: Values, random: Random) -> int:
     """Any k of the field's length may be given, so the order and those past it too."""
     drawn = {"k": random.randrange(1, order), **given}
-    return integer_below(1 << bits, "k", f"2^{bits}", drawn, random)
+    return integer_within(bits, "k", drawn, random)
 
 
 def a_private_key(name: str, order: int, given: Values, random: Random) -> int:

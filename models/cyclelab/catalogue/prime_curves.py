@@ -5,9 +5,9 @@ from functools import cache
 from random import Random
 
 from cyclelab.algorithms.curves import Edwards, Point
-from cyclelab.catalogue.domains import Domain
-from cyclelab.catalogue.operation import Values, integer_below, integers
+from cyclelab.catalogue.operation import Values, integer_below, integers, lists
 from cyclelab.catalogue.points import TABLE_REMARK, a_point, a_private_key, a_scalar
+from cyclelab.catalogue.prime_domains import PrimeDomain
 from cyclelab.catalogue.prime_field import InAField
 from cyclelab.errors import InputError
 
@@ -54,8 +54,8 @@ class PointAddition(_OnACurve):
         right = self.results(operands)
         if self.reported(got) == right:
             return got
-        assert isinstance(got["r"], list)
-        return {"r": self._jacobian((right["x"], right["y"]), got["r"][2] % self.p or 1)}
+        ((_, _, z),) = lists(got, "r")
+        return {"r": self._jacobian((right["x"], right["y"]), z % self.p or 1)}
 
     def reported(self, got: Values) -> Values:
         return dict(zip("xy", self._affine(got, "r"), strict=True))
@@ -69,9 +69,7 @@ class PointAddition(_OnACurve):
         return [point[0] * z**2 % self.p, point[1] * z**3 % self.p, z]
 
     def _affine(self, values: Values, name: str) -> Point:
-        jacobian = values[name]
-        assert isinstance(jacobian, list)
-        x, y, z = jacobian
+        ((x, y, z),) = lists(values, name)
         inverse = pow(z, -1, self.p) if z % self.p else 0
         return x * inverse**2 % self.p, y * inverse**3 % self.p
 
@@ -84,6 +82,7 @@ class VariableBase(_OnACurve):
     """(x, y) = k*(x, y). The kernel also gets the curve's coefficient, b or d."""
 
     inputs: tuple[str, ...] = ("k", "x", "y")
+    outputs = ("x", "y")
 
     def operands(self, given: Values, random: Random) -> Values:
         k, (x, y) = self.scalar(given, random), self.point(("x", "y"), given, random)
@@ -98,6 +97,7 @@ class FixedBase(_OnACurve):
     """(x, y) = k times the base point. Precomputed: the `table` that src/c/prime/comb.h defines."""
 
     inputs: tuple[str, ...] = ("k",)
+    outputs: tuple[str, ...] = ("x", "y")
 
     def operands(self, given: Values, random: Random) -> Values:
         return {"k": self.scalar(given, random), "table": self.table}
@@ -121,6 +121,7 @@ class KeyExchange(FixedBase):
     """One party's whole work: its public key, and the x of k times the other's key (x, y)."""
 
     inputs = ("k", "x", "y")
+    outputs = ("x", "public_x", "public_y")
 
     def operands(self, given: Values, random: Random) -> Values:
         k = a_private_key("k", self.domain.order, given, random)
@@ -137,6 +138,7 @@ class Ladder(_OnACurve):
     """u = the u of k times a point with this u, on the Montgomery curve. Infinity gives 0."""
 
     inputs = ("k", "u")
+    outputs = ("u",)
 
     def operands(self, given: Values, random: Random) -> Values:
         curve, k = self.domain.montgomery, self.scalar(given, random)
@@ -151,7 +153,7 @@ class Ladder(_OnACurve):
 
 
 @cache
-def _comb_table(domain: Domain, width: int, tables: int) -> list[int]:
+def _comb_table(domain: PrimeDomain, width: int, tables: int) -> list[int]:
     """The coordinates of each entry in turn: x and y, and on an Edwards curve d*x*y."""
     curve = domain.curve
     steps = -(-(domain.bits + 1) // (width * tables))

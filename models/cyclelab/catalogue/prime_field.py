@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from math import prod
 from random import Random
 
-from cyclelab.catalogue.domains import DOMAINS
-from cyclelab.catalogue.encodings import ByRegisterWidth, Encoding, Radix
 from cyclelab.catalogue.operation import Named, Values, integer_below, integers
+from cyclelab.catalogue.prime_domains import PRIME_CURVES
 
 
 class InAField(Named):
@@ -18,7 +17,7 @@ class InAField(Named):
 
     def __init__(self, size: int, name: str, macros: Mapping[str, int | str]) -> None:
         super().__init__(size, name, macros)
-        self.domain = DOMAINS[name]
+        self.domain = PRIME_CURVES[name]
         self.p = self.domain.curve.p
 
     def length(self, name: str) -> int:
@@ -85,17 +84,4 @@ OPERATIONS: dict[str, type[InAField]] = {
     "fmul": Multiply,
     "fsqr": Square,
     "finv": Invert,
-}
-
-# For NEON, each half is 27 + 9*26 bits, and limbs k and k + 5 of a half share a register.
-_NEON_LIMBS = [(half, k + 5 * lane) for half in (0, 1) for k in range(5) for lane in (0, 1)]
-_RADIX_26 = Radix(521, 4, tuple(261 * half + 26 * i + (i > 0) for half, i in _NEON_LIMBS))
-_RADIX_29 = Radix(521, 4, tuple(range(0, 521, 29)))
-_RADIX_58 = Radix(521, 8, tuple(range(0, 521, 58)))
-
-ENCODINGS: dict[str, Encoding | ByRegisterWidth] = {
-    "radix26": _RADIX_26,
-    "radix29": _RADIX_29,
-    "radix58": _RADIX_58,
-    "radix29or58": ByRegisterWidth(_RADIX_29, _RADIX_58),
 }

@@ -1,4 +1,4 @@
-"""The operations and encodings that a `kernels.toml` can name."""
+"""The operations, fields and curves that a `kernels.toml` can name."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -15,10 +15,9 @@ from cyclelab.catalogue import (
     rsa,
     signatures,
 )
-from cyclelab.catalogue.binary_domains import CURVES, FIELDS
-from cyclelab.catalogue.domains import DOMAINS
-from cyclelab.catalogue.encodings import ByRegisterWidth, Coefficients, Encoding, Limbs
+from cyclelab.catalogue.binary_domains import BINARY_CURVES, BINARY_FIELDS
 from cyclelab.catalogue.operation import Named, Operation
+from cyclelab.catalogue.prime_domains import PRIME_CURVES
 
 OPERATIONS: dict[str, type[Operation]] = {
     **integer.OPERATIONS,
@@ -30,8 +29,8 @@ OPERATIONS: dict[str, type[Operation]] = {
 }
 
 
-class Setting(NamedTuple):
-    """A field or a curve, whose name a kernel has in place of a size."""
+class NamedSize(NamedTuple):
+    """A field or a curve, whose name a kernel has in place of a number of bits."""
 
     bits: int
     macros: dict[str, int]
@@ -40,27 +39,11 @@ class Setting(NamedTuple):
 
 _PRIME = {**prime_field.OPERATIONS, **prime_curves.OPERATIONS}
 _BINARY = {**binary_curves.OPERATIONS, **signatures.OPERATIONS}
-SETTINGS = {
-    **{name: Setting(x.bits, x.macros, _PRIME) for name, x in DOMAINS.items()},
-    **{name: Setting(x.bits, x.macros, binary_field.IN_A_FIELD) for name, x in FIELDS.items()},
-    **{name: Setting(x.bits, x.macros, _BINARY) for name, x in CURVES.items()},
+NAMED_SIZES = {
+    **{name: NamedSize(x.bits, x.macros, _PRIME) for name, x in PRIME_CURVES.items()},
+    **{
+        name: NamedSize(x.bits, x.macros, binary_field.IN_A_FIELD)
+        for name, x in BINARY_FIELDS.items()
+    },
+    **{name: NamedSize(x.bits, x.macros, _BINARY) for name, x in BINARY_CURVES.items()},
 }
-
-ENCODINGS: dict[str, Encoding | ByRegisterWidth] = {
-    "limbs": Limbs(),
-    "big_endian": Limbs("big"),
-    "u8": Coefficients(1),
-    "u16": Coefficients(2),
-    "u32": Coefficients(4),
-    "u16_bitreversed": Coefficients(2, bit_reversed=True),
-    "u32_bitreversed": Coefficients(4, bit_reversed=True),
-    **csidh.ENCODINGS,
-    **prime_field.ENCODINGS,
-}
-
-
-def encoding_for(name: str, isa: str) -> Encoding:
-    encoding = ENCODINGS[name]
-    if isinstance(encoding, ByRegisterWidth):
-        return encoding.wide if isa == "a64" else encoding.narrow
-    return encoding

@@ -1,41 +1,24 @@
 """The RSA operations, with e = 65537 and no padding. The oracle is Python's own arithmetic."""
 
-from functools import cache, lru_cache
-from math import gcd, isqrt, prod
+from functools import lru_cache
+from math import prod
 from random import Random
 
+from cyclelab.algorithms.montgomery import negated_inverse
+from cyclelab.catalogue.moduli import is_prime, odd_modulus
 from cyclelab.catalogue.operation import Operation, Values, integer_below, integers
 from cyclelab.errors import InputError
 
 E = 65537
-_ROUNDS = 12  # a composite number passes each with a chance of at most 1/4, and mostly far less
-
-
-@cache
-def _product_of_small_primes() -> int:
-    return prod(n for n in range(2, 8192) if all(n % d for d in range(2, isqrt(n) + 1)))
 
 
 @lru_cache(maxsize=64)
-def _is_prime(n: int) -> bool:
-    """The Miller-Rabin test, for n above 8192. One gcd rules out seven in eight odd numbers."""
-    if gcd(n, _product_of_small_primes()) != 1:
-        return False
-    twos, bases = ((n - 1) & (1 - n)).bit_length() - 1, Random(n)
-    for _ in range(_ROUNDS):
-        root = pow(bases.randrange(2, n - 1), n >> twos, n)
-        if root != 1 and all(pow(root, 1 << i, n) != n - 1 for i in range(twos)):
-            return False
-    return True
-
-
-@lru_cache(maxsize=64)
-def draw_prime(bits: int, seed: int) -> int:
+def _draw_prime(bits: int, seed: int) -> int:
     """A prime that suits E. Its two top bits are set, so two of them have a full-size product."""
     random = Random(seed)
     while True:
         p = random.getrandbits(bits) | 3 << bits - 2 | 1
-        if p % E != 1 and _is_prime(p):
+        if p % E != 1 and is_prime(p):
             return p
 
 
@@ -44,7 +27,7 @@ def _with_constants(name: str, modulus: int) -> Values:
     radix = 1 << modulus.bit_length()
     return {
         name: modulus,
-        f"{name}_prime": -pow(modulus, -1, radix) % radix,
+        f"{name}_prime": negated_inverse(modulus, radix),
         f"{name}_r2": radix * radix % modulus,
     }
 
@@ -56,9 +39,8 @@ class RsaPublic(Operation):
 
     def operands(self, given: Values, random: Random) -> Values:
         seeds = [random.getrandbits(64) for _ in "pq"]  # the same key as `RsaPrivate` draws
-        n = given["n"] if "n" in given else prod(draw_prime(self.size // 2, s) for s in seeds)
-        if not isinstance(n, int) or n < 0 or n % 2 == 0 or n.bit_length() != self.size:
-            raise InputError(f"input n must be an odd integer of exactly {self.size} bits")
+        n = given["n"] if "n" in given else prod(_draw_prime(self.size // 2, s) for s in seeds)
+        n = odd_modulus("n", n, self.size)
         return {"x": integer_below(n, "x", "n", given, random), **_with_constants("n", n)}
 
     def length(self, name: str) -> int:
@@ -94,9 +76,9 @@ class RsaPrivate(Operation):
     def _prime(self, name: str, given: Values, seed: int) -> int:
         bits = self.size // 2
         if name not in given:
-            return draw_prime(bits, seed)
+            return _draw_prime(bits, seed)
         p = given[name]
-        if not isinstance(p, int) or p < 0 or p.bit_length() != bits or not _is_prime(p):
+        if not isinstance(p, int) or p < 0 or p.bit_length() != bits or not is_prime(p):
             raise InputError(f"input {name} must be a prime of exactly {bits} bits")
         if p % E == 1:
             raise InputError(f"input {name} has no private exponent, as {E} divides {name} - 1")

@@ -7,7 +7,7 @@ from random import Random
 from cyclelab.algorithms.curves import Point
 from cyclelab.catalogue import binary_tables
 from cyclelab.catalogue.binary_curves import OnABinaryCurve
-from cyclelab.catalogue.operation import Named, Values, integers
+from cyclelab.catalogue.operation import Named, Values, integer_within, integers
 from cyclelab.catalogue.points import TABLE_REMARK, a_private_key
 from cyclelab.errors import InputError
 
@@ -25,7 +25,7 @@ class _Scheme(OnABinaryCurve):
 
     def to_sign(self, given: Values, random: Random) -> dict[str, int]:
         secrets = {name: a_private_key(name, self.domain.order, given, random) for name in "dk"}
-        return {"h": self.below_the_size("h", given, random), **secrets}
+        return {"h": integer_within(self.size, "h", given, random), **secrets}
 
     def sum(self, a: int, b: int, key: Point) -> Point:
         return self.domain.curve.add(self.multiple(a), self.multiple(b, key))
@@ -88,6 +88,8 @@ class _Signing(_Scheme):
 class _Verifying(_Scheme):
     """What is not given comes from a valid signature. So giving only a part of one spoils it."""
 
+    outputs = ("valid",)
+
     def operands(self, given: Values, random: Random) -> Values:
         drawn = self.to_sign({}, random)
         signed = {"h": drawn["h"]}
@@ -95,7 +97,7 @@ class _Verifying(_Scheme):
             signed |= dict(zip("xy", self.multiple(drawn["d"]), strict=True))
             signed |= dict(zip(self.parts, self.sign(**drawn), strict=True))
         both = {**signed, **given}
-        numbers = {name: self.below_the_size(name, both, random) for name in self.inputs}
+        numbers = {name: integer_within(self.size, name, both, random) for name in self.inputs}
         return {**numbers, "table": self.odd_multiples, "curve": self.constants}
 
     def expected(self, operands: Values, got: Values) -> Values:
@@ -104,19 +106,19 @@ class _Verifying(_Scheme):
         return {"valid": int(on_the_curve and self.is_valid(h, first, s, (x, y)))}
 
 
-class EcdsaSigning(_Ecdsa, _Signing):
-    """(r, s) = the signature of h."""
+class EcdsaSigning(_Signing, _Ecdsa):
+    outputs = _Ecdsa.parts
 
 
-class SchnorrSigning(_Schnorr, _Signing):
-    """(e, s) = the signature of h."""
+class SchnorrSigning(_Signing, _Schnorr):
+    outputs = _Schnorr.parts
 
 
-class EcdsaVerifying(_Ecdsa, _Verifying):
+class EcdsaVerifying(_Verifying, _Ecdsa):
     inputs = ("h", "r", "s", "x", "y")
 
 
-class SchnorrVerifying(_Schnorr, _Verifying):
+class SchnorrVerifying(_Verifying, _Schnorr):
     inputs = ("h", "e", "s", "x", "y")
 
 

@@ -12,7 +12,7 @@ from cyclelab.algorithms.curves import Edwards, Montgomery, Point, Weierstrass
 
 
 @dataclass(frozen=True)
-class Domain:
+class PrimeDomain:
     """A curve over a prime just below a power of two, and a point of prime order on it."""
 
     curve: Weierstrass | Edwards
@@ -44,8 +44,8 @@ def from_hex(*lines: str) -> int:
     return int("".join(lines), 16)
 
 
-DOMAINS = {
-    "nums256": Domain(
+PRIME_CURVES = {
+    "nums256": PrimeDomain(
         Edwards(2**256 - 189, a=1, d=-15342),
         order=0x4000000000000000000000000000000041955AA52F59439B1A47B190EEDD4AF5,
         base=(
@@ -55,7 +55,7 @@ DOMAINS = {
         ladder_a=61370,
         ladder_base=6,
     ),
-    "ted379": Domain(
+    "ted379": PrimeDomain(
         Edwards(2**379 - 19, a=-1, d=143305),
         order=from_hex(
             "fffffffffffffffffffffffffffffffffffffffffffffff",
@@ -71,7 +71,7 @@ DOMAINS = {
         ladder_a=573222,
         ladder_base=36,
     ),
-    "nums384": Domain(
+    "nums384": PrimeDomain(
         Edwards(2**384 - 317, a=1, d=-11556),
         order=from_hex(
             "3fffffffffffffffffffffffffffffffffffffffffffffff",
@@ -90,7 +90,7 @@ DOMAINS = {
         ladder_a=46226,
         ladder_base=7,
     ),
-    "e521": Domain(
+    "e521": PrimeDomain(
         Edwards(2**521 - 1, a=1, d=-376014),
         order=from_hex(
             "7ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff",
@@ -104,7 +104,7 @@ DOMAINS = {
             0xC,
         ),
     ),
-    "p521": Domain(
+    "p521": PrimeDomain(
         Weierstrass(
             2**521 - 1,
             b=from_hex(

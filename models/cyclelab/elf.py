@@ -81,7 +81,10 @@ class Program:
 
     def symbol(self, name: str) -> Symbol:
         if name not in self.symbols:
-            raise InputError(f"no symbol {name}; {nearest(name, self.symbols)}", self.name)
+            hint = nearest(name, self.symbols)
+            if not any(self.code):
+                hint = "it makes no code at all. If an #if leaves it out, give the macro with -D"
+            raise InputError(f"no symbol {name}; {hint}", self.name)
         return self.symbols[name]
 
     def pointer_to(self, name: str) -> int:

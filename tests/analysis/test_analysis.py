@@ -121,3 +121,17 @@ def test_macros_keep_their_own_lines_and_inherit_phases_as_calls_do(function):
         (11, 1),
         (14, 1),
     ]
+
+
+def test_a_line_that_an_edited_copy_kept_does_not_set_it_apart(function):
+    kept = "udiv x0, x0, x0\nadd x0, x0, #1\n"
+    targets = [function(f"{kept}ret"), function(f"\n{kept}mul x0, x0, x0\nadd x0, x0, #2\nret")]
+    contest = cyclelab.compare(targets, "a53", args=[1]).cores["a53"]
+    assert "add x0, x0, #1" not in [each.line.source.text for each in contest.telling_lines(1, 5)]
+    assert contest.telling_lines(1, 1)[0].line.source.text == "add x0, x0, #2"
+
+
+def test_the_lines_of_a_generated_kernel_do_not_name_the_cache():
+    lines = cyclelab.explain("a32/fmul_karatsuba_p521", "a9").lines
+    assert {each.source.file for each in lines} == {"<generated>/fmul_karatsuba.S"}
+    assert all(each.source.text for each in lines)

@@ -190,7 +190,7 @@ def test_a_loop_may_carry_nothing(toy):
 
 def test_what_if_removes_a_dependency_through_a_register_or_memory(toy):
     """Freed, the second multiply waits 2 cycles for its unit; or the add issues beside it."""
-    found = [each for each in toy(CHAIN).what_if if each.change.in_the_code]
+    found = [each for each in toy(CHAIN).what_if if each.change.kind == "dependency"]
     assert {each.change.stall.waiter.source.line: each.cycles for each in found} == {3: 7, 4: 8}
     assert savings(toy(CHAIN))["latency"] == 2 + 2
     assert savings(toy("str x9, [x0] ; ldr x1, [x0]"))["dependency"] == 1  # one memory unit

@@ -146,3 +146,14 @@ def test_a_bad_target(source):
             cut.write_bytes(whole.read_bytes()[:size])
             with pytest.raises(InputError, match="cut"):
                 cyclelab.run(f"{cut}:outer", "a53")
+
+
+@pytest.mark.parametrize("core", ["a53", "atmega128"])
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [('#include "config.h"', "-I DIR"), ("#ifdef FAST\nf: ret\n#endif", "give the macro with -D")],
+)
+def test_a_file_from_a_library_is_told_which_flag_it_lacks(tmp_path, core, text, advice):
+    (tmp_path / "f.S").write_text(text)
+    with pytest.raises(InputError, match=advice):
+        cyclelab.run(f"{tmp_path}/f.S:f", core)

@@ -107,3 +107,19 @@ def test_the_build_flags_reach_the_compiler(cli, tmp_path):
     flags = ["-I", "inc", "-DTENS=20", "--cflags", "-DONES=3", "--source", "g.c", "-O0"]
     done = cli("run", "f.c:f", "--core", "m4", *flags, "--expect", "return=1123", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("core", ["m4", "atmega128"])
+def test_a_load_past_the_end_of_a_buffer_gets_a_remark(tmp_path, core):
+    (tmp_path / "f.c").write_text("char f(char *p) { return p[9]; }")
+
+    def notes(size):
+        return cyclelab.run(f"{tmp_path}/f.c:f", core, args=[f"buf:{size}"]).to_json()["notes"]
+
+    assert notes(10) == []
+    assert "reads past the end of argument 0 (8 bytes), at offset 9" in notes(8)[0]
+
+
+def test_a_function_that_is_run_as_a_fragment_gets_a_remark(function):
+    target = function("ret")
+    assert f"give {target}." in cyclelab.run(target.removesuffix(":f"), "a53").to_json()["notes"][0]

@@ -21,9 +21,11 @@ def random_call(function, seed, core, isa, rounds):
 
 
 def comparable(found):
-    """Its JSON, less the words about the longest chain: a long run does not keep the hops."""
+    """Its JSON, less what needs a run that is held whole: the longest chain's hops, and an order."""
     report = found.to_json(what_if=found.run.instructions < 2_000)
     del report["notes"]  # a missing --arg is sought only in what Python records first
+    report["advice"] = None if report["bounds"] else report["advice"]  # it names hops and orders
+    report["what_if"] = [each for each in report.get("what_if", ()) if each["kind"] != "order"]
     if report["bottleneck"]["kind"] == "chain":
         report["bottleneck"] |= {"text": None, "file": None, "line": None}
     return report

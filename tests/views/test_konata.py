@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import cyclelab
-from cyclelab.views import konata
+from cyclelab.views.exports import konata
 
 
 def read(log):

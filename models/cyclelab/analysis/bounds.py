@@ -119,14 +119,16 @@ def _slots(passing: Sequence[tuple[int, str, int]], width: int) -> Iterator[tupl
     [(0, 1), (2, 4), (4, 5)]
     """
     free = 0
-    for slots, pairing, hold in passing:
-        if pairing != "any":
-            free += -free % width
-        first = free
-        last_cycle = free // width + max(hold, 1) - 1
-        free += slots
-        if pairing == "alone":
-            free = max(free, (last_cycle + 1) * width)
-        elif hold > 1:
-            free = max(free, last_cycle * width + 1)
+    for needs in passing:
+        first, free = take_slots(free, needs, width)
         yield first, free
+
+
+def take_slots(free: int, needs: tuple[int, str, int], width: int) -> tuple[int, int]:
+    """The same for one operation, when the slots from number `free` on are free."""
+    slots, pairing, hold = needs
+    first = free if pairing == "any" else free + -free % width
+    last_cycle = first // width + max(hold, 1) - 1
+    if pairing == "alone":
+        return first, max(first + slots, (last_cycle + 1) * width)
+    return first, max(first + slots, last_cycle * width + 1) if hold > 1 else first + slots

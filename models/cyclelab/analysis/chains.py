@@ -62,7 +62,7 @@ def earliest(trace: Trace, plan: Plan) -> list[Node]:
             for read in operation.reads:
                 if read.cell in registers:
                     writer, delay = registers[read.cell]
-                    if (cycle := writer.issue + _distance(writer.operation, delay, read)) > issue:
+                    if (cycle := writer.issue + distance(writer.operation, delay, read)) > issue:
                         issue, after, via = cycle, writer, read.name
             if operation.loads:
                 for store in map(memory.get, trace.bytes_used(index)):
@@ -77,7 +77,7 @@ def earliest(trace: Trace, plan: Plan) -> list[Node]:
     return nodes
 
 
-def _distance(producer: Operation, delay: int, read: Read) -> int:
+def distance(producer: Operation, delay: int, read: Read) -> int:
     """The fewest cycles from the producer's issue to the reader's."""
     for path, latency in reversed(read.bypasses):
         if path in producer.bypasses:

@@ -8,12 +8,14 @@ from cyclelab.analysis.bound_parts import Part, parts
 from cyclelab.analysis.bounds import Bound, Limits
 from cyclelab.analysis.chains import CarriedChain
 from cyclelab.analysis.profile import Profile
+from cyclelab.analysis.reordering import Reordering, reorder
 from cyclelab.analysis.spill_pairs import SpillPair, spill_pairs
 from cyclelab.analysis.stall_sites import StallSite, stall_sites
 from cyclelab.analysis.what_if import Experiment, what_if
 from cyclelab.records import Source
 
 NEAR = 0.85  # a bound that accounts for this share of the cycles is the bottleneck
+_STANDS_OUT = 0.05  # a line with less than this share of a bottleneck is not worth naming
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Bottleneck:
     kind: str  # the kind of `bound`, or a cause
     share: float  # of the cycles
     bound: Bound | None = None
-    source: Source | None = None  # the line with most of the chain or of the cause
+    source: Source | None = None  # the line with most of the chain or the cause, if one stands out
     via: str = ""  # the unit or queue, or the sort of branch, with most of the cause
 
 
@@ -63,7 +65,14 @@ class Diagnosis(Profile):
     @cached_property
     def what_if(self) -> list[Experiment]:
         """Reruns of the model with one thing changed, the largest saving first."""
-        return what_if(self, self.stalls)
+        return what_if(self, self.stalls, self.reordering)
+
+    @cached_property
+    def reordering(self) -> Reordering | None:
+        """Only the model can judge one, and only of a run that is held whole."""
+        return (
+            reorder(self.run) if self.run.backend == "model" and not self.run.long_trace else None
+        )
 
     @property
     def runners_up(self) -> list[Bound]:
@@ -82,7 +91,7 @@ class Diagnosis(Profile):
                 if each.cause == "raw" and each.on:
                     lines[each.on.source] += round(each.cycles)
             share = min(bound.cycles / self.pace, 1)
-            return Bottleneck(bound.kind, share, bound, lines.most_common(1)[0][0], bound.name)
+            return Bottleneck(bound.kind, share, bound, _outstanding(lines), bound.name)
         cause = max(self.causes, key=self.causes.__getitem__)
         vias: Counter[str] = Counter({"": 0})
         for line in self.source_lines:
@@ -92,4 +101,9 @@ class Diagnosis(Profile):
                     vias[reason.via] += cycles
         via = "" if cause == "raw" else vias.most_common(1)[0][0]
         share = self.causes[cause] / max(self.cycles, 1)
-        return Bottleneck(cause, share, None, lines.most_common(1)[0][0], via)
+        return Bottleneck(cause, share, None, _outstanding(lines), via)
+
+
+def _outstanding(lines: Counter[Source | None]) -> Source | None:
+    source, cycles = lines.most_common(1)[0]
+    return source if cycles >= _STANDS_OUT * lines.total() else None

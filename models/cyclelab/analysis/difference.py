@@ -1,5 +1,6 @@
 """Why one run takes more cycles than another."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from cyclelab.analysis.agreement import disagreement
 from cyclelab.analysis.profile import Line, Profile
 from cyclelab.cores import Core
+from cyclelab.records import Source
 
 
 def subtract(after: Mapping[str, int], before: Mapping[str, int]) -> dict[str, int]:
@@ -111,11 +113,25 @@ class Contest:
     def telling_lines(self, position: int, count: int) -> list[Excess]:
         """The lines that most set one target apart from the fastest of the others."""
         rival = next(each for each in self.ranking if each is not self.profiles[position])
-        shared = {line.source: line.cycles for line in rival.source_lines}
         lines = self.profiles[position].source_lines
-        excesses = [Excess(line, line.cycles - shared.get(line.source, 0)) for line in lines]
+        theirs = _counterparts(lines, rival.source_lines)
+        excesses = [Excess(line, line.cycles - theirs.get(line.source, 0)) for line in lines]
         return [
             each
             for each in sorted(excesses, key=lambda each: -each.cycles)[:count]
             if each.cycles > 0
         ]
+
+
+def _counterparts(ours: list[Line], theirs: list[Line]) -> dict[Source, int]:
+    """The cycles of the rival's same line or, as in an edited copy, of one with the same text."""
+    cycles = {line.source: line.cycles for line in theirs}
+    shared = cycles.keys() & {line.source for line in ours}
+    copies: dict[str, list[int]] = defaultdict(list)
+    for line in reversed(theirs):
+        if line.source.line and line.source not in shared:
+            copies[line.source.text].append(line.cycles)
+    for line in ours:
+        if line.source not in shared and copies[line.source.text]:
+            cycles[line.source] = copies[line.source.text].pop()
+    return cycles

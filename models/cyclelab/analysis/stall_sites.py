@@ -26,7 +26,7 @@ class StallSite:
 
 def site(instruction: Instruction) -> Site:
     """Its line and mnemonic, which the copies that a macro or a compiler makes have in common."""
-    return instruction.source, instruction.text.partition(" ")[0]
+    return instruction.source, instruction.text.partition(" ")[0].removesuffix(".w")
 
 
 def stall_sites(profile: Profile) -> list[StallSite]:

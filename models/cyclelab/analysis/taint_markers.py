@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from cyclelab.build.source_map import source_name
 from cyclelab.elf import Program
 from cyclelab.errors import InputError
-from cyclelab.files import display_path, read_text
+from cyclelab.files import read_text
 from cyclelab.records import Instruction, Source
 
 _IN_C = re.compile(r"(?://|/\*)\s*public\s*(?::(.*?))?(?:\*/|$)")
@@ -44,7 +45,7 @@ def find_markers(program: Program, executed: Iterable[Instruction]) -> Iterator[
         if line:
             ran.setdefault(file, set()).update(range(line - _NEARBY, line + _NEARBY + 1))
     for path in dict.fromkeys(row.path for row in program.rows if row.line):
-        file = display_path(path)
+        file = source_name(path)
         if file not in ran:
             continue
         try:

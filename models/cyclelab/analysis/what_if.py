@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cyclelab.analysis.profile import Profile
+from cyclelab.analysis.reordering import Reordering
 from cyclelab.analysis.stall_sites import StallSite, site
 from cyclelab.analysis.totals import Variant
 from cyclelab.cores import Core, Selector
@@ -20,7 +21,7 @@ from cyclelab.timing.plan import UNALIASED
 
 ONLY_THE_MODEL = "--what-if reruns cyclelab's own model; use it without --backend gem5"
 _EACH = 3  # how many dependencies, latencies, units and queues to try
-_IN_THE_CODE = ("dependency", "prediction", "taken")
+_IN_THE_CODE = ("order", "dependency", "prediction", "taken")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ class Experiment:
     saved: float
 
 
-def what_if(profile: Profile, stalls: Sequence[StallSite]) -> list[Experiment]:
+def what_if(
+    profile: Profile, stalls: Sequence[StallSite], order: Reordering | None
+) -> list[Experiment]:
     """The largest saving first. An AVR never stalls, so it has nothing to try."""
     run = profile.run
     if run.simulation:
@@ -67,7 +70,9 @@ def what_if(profile: Profile, stalls: Sequence[StallSite]) -> list[Experiment]:
         Variant(_with_settings(run.core, each.settings), _without(each.stall, profile))
         for each in changes
     ]
-    timed = zip(changes, profile.totals.time(variants), strict=True)
+    timed = list(zip(changes, profile.totals.time(variants), strict=True))
+    if order:
+        timed.insert(0, (Change("order"), order.cycles))
     found = [Experiment(change, cycles, round(now - cycles, 2)) for change, cycles in timed]
     return sorted(found, key=lambda each: -each.saved)
 

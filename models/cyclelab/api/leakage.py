@@ -14,7 +14,7 @@ from cyclelab.views.json import Json
 
 
 class Leaks(Audit):
-    """What one run gave away: `leaks`, those that are `undeclared`, and whether it `passed`."""
+    """What one `run` gave away of its `secrets`: `leaks`, the `undeclared`, and if it `passed`."""
 
     def __repr__(self) -> str:
         return views.render(self)

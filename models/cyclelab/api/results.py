@@ -1,4 +1,8 @@
-"""Results. Each prints as its command's report, shows itself in a notebook, and has `to_json`."""
+"""Results. Each prints as its command's report, shows itself in a notebook, and has `to_json`.
+
+Each inherits more than is public. What a docstring here names stays from release to release;
+`tests/api/test_public_results.py` has the whole list, with the records that those lead to.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,23 +11,29 @@ from pathlib import Path
 from cyclelab.analysis.diagnosis import Diagnosis
 from cyclelab.analysis.difference import Contest
 from cyclelab.analysis.measurement import Measurement
-from cyclelab.errors import InputError
+from cyclelab.errors import InputError, nearest
 from cyclelab.views import (
     compare_text,
     diagnosis_json,
-    dot,
     explain_text,
+    exports,
     html,
     json,
-    konata,
     run_text,
 )
+from cyclelab.views.exports import dot, konata
 
-TIMELINE_ROWS, GRAPH_ROWS = 24, 40
+TIMELINE_ROWS = 24
 
 
 class Run(Measurement):
-    """One checked call: `cycles`, `instructions`, `mix`, `outputs` and so on."""
+    """One checked call of `target` on `core`, with its `seed` and `backend`.
+
+    Its cost: `cycles`, `cycles_per_call`, `cycles_per_iteration`, `instructions`, `mix`, `calls`,
+    `stack_bytes` and `code_bytes`. Its results: a kernel's `outputs`, or what a function
+    `returned` and its `buffers`. How far to trust it: `checked`, `is_exact`, `accuracy` and
+    `paper_cycles`.
+    """
 
     def __repr__(self) -> str:
         return run_text.render(self)
@@ -40,8 +50,9 @@ class Run(Measurement):
 class Explanation(Diagnosis):
     """Where the cycles of `run` went, and why.
 
-    Where: `causes`, `functions`, `phases`, `lines`, `dependencies` and `pressure`. Why:
-    `bottleneck`, `bounds`, `stalls`, `carried_chain`, `spill_pairs` and `what_if`.
+    Where: `cycles`, `causes`, `phases`, `functions`, `lines`, `source_lines`, `costliest(n)` and
+    `pressure`, out of so many `registers`. Why: `bottleneck`, `bounds`, `parts_of(bound)`,
+    `stalls`, `carried_chain`, `spill_pairs` and `what_if`.
     """
 
     def __repr__(self) -> str:
@@ -61,7 +72,7 @@ class Explanation(Diagnosis):
         what_if: bool = False,
     ) -> str:
         """The report, with a timeline of `rows` instructions from number `start` on."""
-        window = self._chosen(start, rows or TIMELINE_ROWS)
+        window = self.window(rows or TIMELINE_ROWS, self._checked(start))
         return explain_text.render(self, window, by_instruction, what_if)
 
     def to_json(self, *, what_if: bool = False) -> json.Json:
@@ -69,35 +80,38 @@ class Explanation(Diagnosis):
 
     def to_dot(self, *, start: int | None = None, rows: int | None = None) -> str:
         """The dependency graph. `start` and `rows` choose the part of a large one."""
-        return dot.render(self, self._chosen(start, rows or GRAPH_ROWS))
-
-    def write_graph(
-        self, path: str | Path, *, start: int | None = None, rows: int | None = None
-    ) -> None:
-        """Write `to_dot` to a file; to a .svg, .png or .pdf through Graphviz."""
-        dot.write(self.to_dot(start=start, rows=rows), Path(path))
+        return dot.render(self, self._checked(start), rows)
 
     def to_html(self, *, start: int | None = None) -> str:
         """One page that works offline. Of a long run it holds a window, from `start` on."""
-        self._chosen(start, 1)
-        return html.render(self, start)
+        return html.render(self, self._checked(start))
 
     def to_konata(self, *, start: int | None = None) -> str:
         """A log for the Konata pipeline viewer. Of a long run it holds a window, likewise."""
-        self._chosen(start, 1)
-        return konata.render(self, start)
+        return konata.render(self, self._checked(start))
 
-    def _chosen(self, start: int | None, rows: int) -> range:
+    def export(
+        self, view: str, path: str | Path, *, start: int | None = None, rows: int | None = None
+    ) -> None:
+        """Write the file that `explain --VIEW FILE` writes, as in `export("dot", "graph.svg")`."""
+        if view not in (views := exports.by_name()):
+            raise InputError(f"unknown view {view}; {nearest(view, views)}")
+        views[view].write(self, Path(path), self._checked(start), rows)
+
+    def _checked(self, start: int | None) -> int | None:
         if start is not None and not 0 <= start < self.run.instructions:
             raise InputError(
                 f"the run has instructions 0 to {self.run.instructions - 1}, not {start}"
             )
-        return self.window(rows, start)
+        return start
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """For each core, a Contest: its `cycles`, `winners`, `profiles`, `overall` and `steps`."""
+    """For each core, a Contest: its `cycles`, `winners`, `profiles`, `overall` and `steps`.
+
+    Winners and profiles are Explanations.
+    """
 
     cores: Mapping[str, Contest]
 

@@ -31,8 +31,23 @@ def run_fragments(targets: Sequence[str], core: Core, options: Options) -> list[
     seed, runs = options.get("seed", 0), []
     for name, program, body in built:
         outcome = fragment.execute(program, body, core, iterations or 1)
-        runs.append(Run(name, core, seed, program, Call(""), outcome, iterations=iterations))
+        remarks = () if iterations else _not_called(name, program, body)
+        runs.append(
+            Run(
+                name, core, seed, program, Call(""), outcome, iterations=iterations, remarks=remarks
+            )
+        )
     return runs
+
+
+def _not_called(name: str, program: Program, body: list[Instruction]) -> tuple[str, ...]:
+    """A remark for whoever forgot the :SYMBOL."""
+    addresses = {each.address for each in body}
+    return tuple(
+        f"Each instruction ran once, in order; to call a function, give {name}:{each.name}."
+        for each in program.functions
+        if each.address in addresses
+    )[:1]
 
 
 def _build_fragment(
@@ -85,8 +100,10 @@ def _call(target: str, core: Core, options: Options, purpose: Purpose) -> Run:
             raise InputError(_needs_argument(*missing, call), missing[0].source) from None
         raise
     missing = unsupplied_argument(outcome.opening, call) if outcome.opening else None
-    remarks = (f"{missing[0].source}: {_needs_argument(*missing, call)}.",) if missing else ()
-    return Run(target, core, seed, program, call, outcome, remarks=remarks)
+    remarks = [f"{missing[0].source}: {_needs_argument(*missing, call)}."] if missing else []
+    if outcome.opening and (overrun := checks.first_overread(outcome.opening, outcome.places)):
+        remarks.append(f"{overrun}.")
+    return Run(target, core, seed, program, call, outcome, remarks=tuple(remarks))
 
 
 def _needs_argument(reader: Instruction, register: str, call: Call) -> str:

@@ -15,7 +15,10 @@ from cyclelab.views.json import Json
 
 
 class Validation(measure.Report):
-    """Predictions beside measurements: `rows`, and their summaries `by_core` and `overall`."""
+    """Predictions beside measurements: `rows`, and their summaries `by_core` and `overall`.
+
+    With the `backend` gem5, `stock` is the same again for gem5's own cores.
+    """
 
     def __repr__(self) -> str:
         return views.render(self)
@@ -70,7 +73,7 @@ def validate(
     if backend == "gem5":
         shipped = {key: load_core(key) for key in models}
         theirs = measure.validate(shipped, downloads, "gem5-stock", progress)
-        stock = measure.Report(tuple(theirs), backend="gem5-stock")
+        stock = Validation(tuple(theirs), backend="gem5-stock")
     report = Validation(rows, downloads.advice, backend, stock)
     if not report.overall.rows:
         raise InputError(

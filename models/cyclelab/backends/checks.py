@@ -55,6 +55,17 @@ def check_stores(trace: Trace, places: Mapping[Buffer, int], allowed: Sequence[r
             raise Finding(f"`{instruction.text}` writes {place}", instruction.source)
 
 
+def first_overread(trace: Trace, places: Mapping[Buffer, int]) -> str | None:
+    """A load from just beyond a buffer. Some code means it, but often the --arg is too small."""
+    ends = [at + len(buffer.data) for buffer, at in places.items()]
+    for index, instruction in enumerate(trace.instructions):
+        used = trace.bytes_used(index) if instruction.kind.endswith("load") else None
+        if used and any(used.start - 16 < end < used.stop for end in ends):
+            place = describe_place(used, places, trace.isa)
+            return f"{instruction.source}: `{instruction.text}` reads {place}"
+    return None
+
+
 def describe_place(used: range, places: Mapping[Buffer, int], isa: str) -> str:
     """Say where some bytes are, from the nearest buffer if one is near."""
 

@@ -16,6 +16,7 @@ from cyclelab.build.link import link
 from cyclelab.build.recipe import Recipe, Unit, anchored
 from cyclelab.build.running import run
 from cyclelab.build.sandbox import Sandbox, parts_of
+from cyclelab.build.source_map import GENERATED
 from cyclelab.build.toolchains import RUNTIME_FLAGS, Toolchain, gnu_assembler, toolchain
 from cyclelab.cores import Core
 from cyclelab.errors import InputError
@@ -135,11 +136,12 @@ def _own_digest() -> str:
 
 def generate(unit: Unit) -> Path:
     """Run a generator, and return the assembly file that holds what it printed."""
-    name = f"{unit.path.stem}.S"
+    name = Path(GENERATED, f"{unit.path.stem}.S")
 
     def make(folder: Path) -> list[Path]:
         command = [sys.executable, "-B", str(unit.path), *unit.defines]
+        (folder / GENERATED).mkdir()
         (folder / name).write_bytes(run("generator", command, folder, unit.path))
         return sorted(unit.path.parent.glob("*.py"))  # it may import its neighbours
 
-    return cached(repr(unit), make) / name
+    return cached(repr((unit, name)), make) / name

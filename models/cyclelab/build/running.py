@@ -31,6 +31,7 @@ _EXHAUSTED = re.compile(
 _CANNOT_READ = re.compile(
     r"Permission denied|Could not find inc|file not found:|can't open|dependent library", re.I
 )
+_NO_HEADER = re.compile(r"' file not found|\.\w+: No such file|Could not find inc")
 _MOST_MESSAGES = 8 << 20
 
 
@@ -71,6 +72,8 @@ def run(
     cause = cause.partition(". Use -asm-macro")[0]  # not a flag that the user has
     if sandbox and _CANNOT_READ.search(cause):
         cause += f" ({RULE})"
+    elif not sandbox and _NO_HEADER.search(cause):
+        cause += "; -I DIR adds a folder to look in"
     place = Place(unquote(found[1]), int(found[2])) if found else whole_file
     if done.returncode > 0 and not _EXHAUSTED.search(cause if found else messages):
         raise ToolError(cause or f"the {tool} failed", place, messages)

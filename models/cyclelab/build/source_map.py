@@ -15,6 +15,7 @@ from cyclelab.errors import InputError
 from cyclelab.files import display_path, read_text
 from cyclelab.records import Instruction, Source
 
+GENERATED = "cyclelab-generated"  # the folder, in the cache, of what a generator printed
 _MARKER = re.compile(r"(?://|/\*|[@;])\s*phase:\s*([^.*]*[^.*\s])")
 _END_OF_FUNCTION = re.compile(r"\}|\s*\.size\b")
 
@@ -86,8 +87,14 @@ class SourceMap:
 _kept = lru_cache(maxsize=4)(SourceMap)
 
 
+def source_name(path: str) -> str:
+    """What reports call a file."""
+    file = Path(path)
+    return f"<generated>/{file.name}" if file.parent.name == GENERATED else display_path(path)
+
+
 def _read(path: str) -> tuple[str, list[str]]:
     try:
-        return display_path(path), read_text(Path(path)).split("\n")
+        return source_name(path), read_text(Path(path)).split("\n")
     except InputError:  # an object file may name sources that are not on this machine
-        return display_path(path), []
+        return source_name(path), []

@@ -6,7 +6,7 @@ import click
 from cyclelab import api, progress
 from cyclelab.api.targets import Options
 from cyclelab.cli.options import html_option, json_text, target_options
-from cyclelab.files import write_atomically
+from cyclelab.files import check_destination, write_atomically
 
 
 @click.command("compare")
@@ -28,6 +28,8 @@ def command(
     **options: Unpack[Options],
 ) -> None:
     """Say which target wins, by how much, and why."""
+    if page:
+        check_destination(page)
     with progress.task("Comparing"):
         result = api.compare(targets, ",".join(cores), **options)
         if page:

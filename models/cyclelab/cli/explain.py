@@ -1,14 +1,20 @@
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
 from cyclelab import api, progress
 from cyclelab.analysis.what_if import ONLY_THE_MODEL
-from cyclelab.api.targets import Options
-from cyclelab.cli.options import core_option, html_option, json_text, target_options
+from cyclelab.cli.options import Command, core_option, json_text, target_options
 from cyclelab.errors import InputError
-from cyclelab.files import write_atomically
+from cyclelab.files import check_destination
+from cyclelab.views import exports
+
+
+def _export_options(command: Command) -> Command:
+    for name, view in reversed(exports.by_name().items()):
+        command = click.option(f"--{name}", type=Path, metavar="FILE", help=view.HELP)(command)
+    return command
 
 
 @click.command("explain")
@@ -32,11 +38,7 @@ from cyclelab.files import write_atomically
 @click.option(
     "--rows", type=click.IntRange(1, 2000), metavar="N", help="How many instructions they show."
 )
-@click.option(
-    "--dot", "graph", metavar="FILE", help="Write the dependency graph: DOT, or .svg, .png or .pdf."
-)
-@html_option
-@click.option("--konata", type=Path, metavar="FILE", help="Write a log for the Konata viewer.")
+@_export_options
 def command(
     target: str,
     core: str | None,
@@ -45,22 +47,18 @@ def command(
     by_instruction: bool,
     start: int | None,
     rows: int | None,
-    graph: str | None,
-    page: Path | None,
-    konata: Path | None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> None:
     """Find the bottleneck, and show where every cycle went."""
     if what_if and options.get("backend", "model").startswith("gem5"):
         raise InputError(ONLY_THE_MODEL)  # before gem5 takes its time
+    files = {name: path for name in exports.by_name() if (path := options.pop(name))}
+    for path in files.values():
+        check_destination(path)
     with progress.task("Explaining"):
         result = api.explain(target, core, **options)
-        if page:  # first, because its stretch of a long run usually holds those of the others
-            write_atomically(page, result.to_html(start=start))
-        if konata:
-            write_atomically(konata, result.to_konata(start=start))
-        if graph:
-            result.write_graph(graph, start=start, rows=rows)
+        for name, path in files.items():
+            result.export(name, path, start=start, rows=rows)
         if as_json:
             report = json_text(result.to_json(what_if=what_if))
         else:

@@ -3,12 +3,14 @@
 from cyclelab.analysis.diagnosis import Diagnosis
 from cyclelab.records import Instruction
 from cyclelab.views import diagnosis_words as say
+from cyclelab.views.advice import advice
 from cyclelab.views.json import Json
 
 
 def fields(found: Diagnosis, what_if: bool = False) -> Json:
     made = {
         "bottleneck": _bottleneck(found),
+        "advice": advice(found, what_if),
         "bounds": _bounds(found),
         "stalls": _stalls(found),
         "spill_pairs": _spill_pairs(found),

@@ -9,10 +9,11 @@ from cyclelab.analysis.what_if import Experiment
 from cyclelab.cores import Core
 from cyclelab.views import diagnosis_words as say
 from cyclelab.views import words
+from cyclelab.views.advice import advice
 from cyclelab.views.diagnosis_words import number
 from cyclelab.views.layout import WIDTH, clip, paragraph, table
 
-_BAR, _LEAST_CODE = 30, 14
+_BAR, _LEAST_CODE, _REASON_INDENT = 30, 10, 27
 _MOST_STALLS, _MOST_SPILLS, _MOST_HOPS = 8, 6, 24
 _MOST_FILLED, _MOST_PARTS, _WORTH_FILLING = 3, 4, 0.5
 
@@ -23,10 +24,20 @@ def fitted(rows: Sequence[Sequence[object]], align: str) -> str:
 
 
 def with_code(rows: Sequence[Sequence[object]], align: str) -> str:
-    """The same, for rows that end in code and a reason. The code gives way first."""
+    """The same, for rows that end in code and a reason.
+
+    The code gives way first. If that is not enough, each reason gets a line of its own.
+    """
     others = table([(*row[:-2], row[-1]) for row in rows], align[1:], indent=2)
-    room = max(WIDTH - 2 - max(map(len, others.splitlines())), _LEAST_CODE)
-    return fitted([(*row[:-2], clip(str(row[-2]), room), row[-1]) for row in rows], align)
+    room = WIDTH - 2 - max(map(len, others.splitlines()))
+    if room >= _LEAST_CODE:
+        return fitted([(*row[:-2], clip(str(row[-2]), room), row[-1]) for row in rows], align)
+    lines = []
+    for line, row in zip(
+        fitted([row[:-1] for row in rows], align[:-1]).splitlines(), rows, strict=True
+    ):
+        lines += [line, paragraph(str(row[-1]), indent=_REASON_INDENT)] if row[-1] else [line]
+    return "\n".join(lines)
 
 
 def _title(found: Diagnosis, title: str) -> str:
@@ -35,6 +46,11 @@ def _title(found: Diagnosis, title: str) -> str:
 
 def _note(text: str) -> str:
     return paragraph(text, indent=2)
+
+
+def what_to_try(found: Diagnosis, what_if: bool) -> str:
+    items = ["  - " + paragraph(each, indent=4).lstrip() for each in advice(found, what_if)]
+    return "\n".join(["What to try", *items]) if items else ""
 
 
 def bounds(found: Diagnosis) -> str:
@@ -187,7 +203,7 @@ def what_if(found: Diagnosis) -> str:
     saved = "cycles saved in each iteration" if found.run.iterations else "cycles saved"
     key = f"Each row is a rerun with one change, so the {saved} do not add up."
     if any(each.change.stall for each in found.what_if):
-        key += " Removing a dependency shows roughly the most that rewriting it could save."
+        key += " Removing a dependency shows roughly the most that hiding that one wait could save."
     return "\n".join([*parts, _note(key)])
 
 

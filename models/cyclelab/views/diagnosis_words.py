@@ -54,12 +54,12 @@ def bottleneck(found: Diagnosis) -> str:
     """One sentence."""
     if not found.bottleneck.bound:
         return _by_cause(found)
-    others = list(dict.fromkeys(_in_short(each, found.run.core) for each in found.runners_up))
+    others = list(dict.fromkeys(in_short(each, found.run.core) for each in found.runners_up))
     behind = f"; close behind: {listing(others)}" if others else ""
     return f"The bottleneck is {_at_a_bound(found)}{behind}."
 
 
-def _in_short(limit: Bound, core: Core) -> str:
+def in_short(limit: Bound, core: Core) -> str:
     if limit.kind == "unit":
         return f"the {core.unit_name(limit.name)}"
     return "the dependency chain" if limit.kind == "chain" else f"the {limit.kind} width"
@@ -149,6 +149,7 @@ def change(made: Change, core: Core) -> str:
     if made.kind == "unit":
         return f"{core.unit_name(made.subject)}: {numbers}"
     return {
+        "order": "the instructions between branches were in the best order that cyclelab finds",
         "prediction": "no branch was mispredicted",
         "taken": "taken branches were free, as if unrolled",
         "latency": f"{made.subject} latency {numbers}",

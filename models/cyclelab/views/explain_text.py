@@ -24,6 +24,7 @@ def render(
     whole = f"From here on, cycles are those of the {run.iterations} iterations together."
     return sections(
         paragraph(run_text.headline(run)) + "\n" + paragraph(diagnosis_words.bottleneck(found)),
+        diagnosis_text.what_to_try(found, what_if),
         diagnosis_text.bounds(found),
         diagnosis_text.bound_parts(found),
         diagnosis_text.carried_chain(found),

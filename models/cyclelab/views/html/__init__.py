@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 
+from cyclelab.analysis.diagnosis import Diagnosis
 from cyclelab.analysis.difference import Contest
 from cyclelab.analysis.profile import Profile
 from cyclelab.views import run_text, words
+from cyclelab.views.advice import advice
 from cyclelab.views.html import data, flame, summary
 from cyclelab.views.html.markup import Markup, tag
 
@@ -21,11 +23,11 @@ PAGE_LIMIT = 200_000  # shared between the runs of a comparison
 _SCRIPTS = ("dom", "run", "chosen", "source", "timeline", "graph", "pressure", "flame", "main")
 
 
-def render(profile: Profile, start: int | None = None) -> str:
+def render(profile: Diagnosis, start: int | None = None) -> str:
     """The page of one run. Of a long one, it holds the instructions from number `start` on."""
     title = run_text.headline(profile.run)
     body = [
-        summary.explanation(profile),
+        summary.explanation(profile, advice(profile, what_if=False)),
         flame.render(profile),
         _explorer(profile, RUN_LIMIT, start),
     ]

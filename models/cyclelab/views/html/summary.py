@@ -13,8 +13,9 @@ from cyclelab.views.layout import signed
 _MOST_FUNCTIONS = 40
 
 
-def explanation(profile: Profile) -> Markup:
-    return tag("section", tag("p", explain_text.summary(profile)), _figures([profile]))
+def explanation(profile: Profile, advice: Sequence[str] = ()) -> Markup:
+    to_try = tag("ul", *(tag("li", each) for each in advice)) if advice else ""
+    return tag("section", tag("p", explain_text.summary(profile)), to_try, _figures([profile]))
 
 
 def legend(contest: Contest) -> Markup:

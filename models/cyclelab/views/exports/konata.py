@@ -7,18 +7,25 @@ The format is described in docs/kanata-log-format.md of https://github.com/shioy
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from cyclelab.analysis import waits
 from cyclelab.analysis.profile import Profile
 from cyclelab.analysis.totals import Excerpt
 from cyclelab.cores import Core
+from cyclelab.files import write_atomically
 from cyclelab.records import Step
 from cyclelab.views import words
 from cyclelab.views.layout import counted, printable
 
+HELP = "Write a log for the Konata viewer."
 _LANE = _THREAD = _WAKE_UP = _RETIRED = 0
 _BESIDE, _TOOLTIP = 0, 1  # where a label is shown
 MAX_INSTRUCTIONS = 100_000
+
+
+def write(profile: Profile, path: Path, start: int | None, rows: int | None) -> None:
+    write_atomically(path, render(profile, start))
 
 
 def render(profile: Profile, start: int | None = None) -> str:

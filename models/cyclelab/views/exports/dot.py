@@ -14,6 +14,8 @@ from cyclelab.records import Instruction
 from cyclelab.views import words
 from cyclelab.views.layout import counted, printable
 
+HELP = "Write the dependency graph: DOT, or .svg, .png or .pdf."
+ROWS = 40
 WHOLE_GRAPH = 100  # instructions; of a larger function, only a window is drawn
 
 # Width and dashes tell the arrows apart. Colour only repeats what they say.
@@ -38,9 +40,9 @@ def _quoted(*lines: str) -> str:
     return '"' + "\\n".join(printable(line).translate(escapes) for line in lines) + '"'
 
 
-def render(profile: Profile, window: range) -> str:
+def render(profile: Profile, start: int | None, rows: int | None) -> str:
     """Instructions, their read-after-write edges, and the critical path through them."""
-    run, lines = profile.run, profile.lines
+    run, lines, window = profile.run, profile.lines, profile.window(rows or ROWS, start)
     title = f"{run.target} on the {run.core.name}"
     excerpt = profile.totals.excerpt(window)
     if len(lines) > WHOLE_GRAPH:
@@ -95,8 +97,9 @@ def _arrows(
             yield earlier, later, f"{cause} ({cycles:,})" if cycles else "", _ORDER
 
 
-def write(graph: str, path: Path) -> None:
+def write(profile: Profile, path: Path, start: int | None, rows: int | None) -> None:
     """Write the text of a graph or, if the name ends in .svg, .png or .pdf, its picture."""
+    graph = render(profile, start, rows)
     if path.suffix.lower() not in PICTURE_SUFFIXES:
         write_atomically(path, graph)
         return

@@ -1,0 +1,100 @@
+"""An order is judged by pasting it in: it must give the same results, in the cycles promised."""
+
+import random
+import re
+
+import pytest
+
+import cyclelab
+from long_runs.programs import AARCH32, AARCH64
+from timing.test_rules import TOY
+
+OPTIONS = {"args": ["buf:64", "buf:64"]}
+# Each result is used at once and the register is used again, so only renaming lets them overlap.
+ONE_AT_A_TIME = "\n".join(f"mul x2, x9, x9\nstr x2, [x0, #{8 * n}]" for n in range(3))
+
+
+def pasted(found, lines, path):
+    """The lines of a function, which start on line 2, with each block of `--reorder` in place."""
+    found.export("reorder", path)
+    lines = list(lines)
+    blocks = re.findall(r"from \S+:(\d+) to line (\d+):\n((?: .*\n)+)", path.read_text())
+    for first, last, text in blocks:
+        lines[int(first) - 2 : int(last) - 1] = text.splitlines()
+    return "\n".join(lines)
+
+
+def random_lines(seed, isa, vectors):
+    """Random work on a few registers, which all end up in the second buffer."""
+    draw, parts = random.Random(seed), AARCH64 if isa == "a64" else AARCH32
+    usable = [
+        each
+        for each in parts["plain"] + parts["vector"] * vectors
+        if not re.search(r"sp|1f|phase", each)  # the listing has no labels, and there is no frame
+    ]
+    fill = {"r": parts["registers"][1:5], "n": range(16), "o": range(0, 32, 4), "v": range(4)}
+    body = "\n".join(draw.choices(usable, k=50))
+    body = re.sub("<(.)>", lambda hole: str(draw.choice(fill[hole[1]])), body)
+    if isa == "a64":
+        start = "mov x8, x1\nldp x2, x3, [x0]\nldp x4, x5, [x8]\ncmp x2, x3"
+        end = (
+            "stp x2, x3, [x8]\nstp x4, x5, [x8, #16]\nstp q0, q1, [x8, #32]\nstp q2, q3, [x0]\nret"
+        )
+    else:
+        start = "push {r4-r10, lr}\nmov r8, r1\nldm r0, {r2-r6}\ncmp r2, r3"
+        end = "vstm r0, {d0-d7}\n" * vectors + "stm r8, {r2-r6}\npop {r4-r10, pc}"
+    return f"{start}\n{body}\n{end}".splitlines()
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("core", "isa"), [("a53", "a64"), ("a8", "a32"), ("m4", "t32")])
+def test_a_random_program_keeps_its_results(function, tmp_path, core, isa, seed):
+    lines = random_lines(seed, isa, vectors=core != "m4")
+    before = function("\n".join(lines), isa)
+    found = cyclelab.explain(before, core, isa=isa, **OPTIONS)
+    after = function(pasted(found, lines, tmp_path / "order.s"), isa)
+    run = cyclelab.run(after, core, isa=isa, reference=before, **OPTIONS)
+    (order,) = [each for each in found.what_if if each.change.kind == "order"]
+    assert run.cycles == order.cycles < found.cycles
+
+
+@pytest.fixture
+def toy(tmp_path):
+    (tmp_path / "toy.toml").write_text(TOY)
+    return tmp_path / "toy.toml"
+
+
+def test_spare_registers_let_values_overlap(function, tmp_path, toy):
+    """The toy multiplies in 4 cycles and stores in 2. One at a time, the products are ready in
+    cycles 4, 8 and 12. Overlapped, the multiplier starts one every 2 cycles: 4, 6 and 8."""
+    lines = f"{ONE_AT_A_TIME}\nret".splitlines()
+    found = cyclelab.explain(function("\n".join(lines)), toy, **OPTIONS)
+    after = pasted(found, lines, tmp_path / "order.s")
+    assert (found.cycles, cyclelab.run(function(after), toy, **OPTIONS).cycles) == (12 + 2, 8 + 2)
+    assert (
+        "with some values in spare registers, take 10 cycles"
+        in found.to_json(what_if=True)["advice"][0]
+    )
+
+
+def test_a_load_stays_behind_the_store_that_it_reads(function, toy, tmp_path):
+    def saved(offset):
+        body = f"mul x2, x9, x9\nstr x2, [x0]\nldr x3, [x0, #{offset}]\nmul x0, x3, x3\nret"
+        found = cyclelab.explain(function(body), toy, **OPTIONS)
+        return next(each.saved for each in found.what_if if each.change.kind == "order")
+
+    assert saved(0) == 0 < saved(8)
+
+
+def test_nothing_moves_into_or_out_of_a_loop(function, toy, tmp_path):
+    before = function(f"mov x9, #3\n1:\n{ONE_AT_A_TIME}\nsubs x9, x9, #1\nb.ne 1b\nmov x0, #0\nret")
+    cyclelab.explain(before, toy, **OPTIONS).export("reorder", tmp_path / "order.s")
+    assert re.findall(r":(\d+) to line (\d+):", (tmp_path / "order.s").read_text()) == [("4", "10")]
+
+
+def test_what_cannot_be_reordered_says_why(function, tmp_path, monkeypatch):
+    with pytest.raises(cyclelab.InputError, match="on an AVR, every order"):
+        cyclelab.explain(function("ret", "avr"), "atmega128").export("reorder", tmp_path / "o.s")
+    monkeypatch.setattr("cyclelab.backends.checks.SHORT_RUN", 1)
+    with pytest.raises(cyclelab.InputError, match="needs a short run"):
+        cyclelab.explain(function("nop\nnop\nret"), "a53").export("reorder", tmp_path / "o.s")

@@ -47,5 +47,5 @@ def test_start_of_the_inversion(compiled_sooner):
     assert all(invert(x, n, v=0) == pow(x, -1, n) for x, n in pairs)
 
     n, (z, d, k) = BINARY_CURVES["b251"].order, (99, 5, 3**150)
-    r, s = cyclelab.run("a32/ecdsasign_comb_b251", inputs={"h": z, "d": d, "k": k}).outputs.values()
+    r, s = cyclelab.run("a32/ecdsasign_comb_b251", inputs={"z": z, "d": d, "k": k}).outputs.values()
     assert (z + r * d) * invert(k, n, v=1) % n != s == (z + r * d) * pow(k, -1, n) % n

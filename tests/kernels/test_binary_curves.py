@@ -77,7 +77,7 @@ def test_tnaf_leaks_branches_and_addresses_and_says_so():
 def test_signing_at_the_edges_takes_the_same_cycles(kernel):
     n = BINARY_CURVES[kernel.size_name].order
     cases = [(0, 1, 1), (2**kernel.size - 1, n - 1, n - 1), (n, 2, 2 ** (n.bit_length() - 1))]
-    runs = [cyclelab.run(kernel.name, inputs=dict(zip("hdk", x, strict=True))) for x in cases]
+    runs = [cyclelab.run(kernel.name, inputs=dict(zip("zdk", x, strict=True))) for x in cases]
     assert all(run.checked for run in runs) and len({run.cycles for run in runs}) == 1
 
 
@@ -100,15 +100,15 @@ def test_a_comb_whose_last_addition_meets_equal_points():
 
 
 def test_a_signature_with_a_zero_is_refused():
-    h = -K283.base[0] % K283.order
+    z = -K283.base[0] % K283.order
     with pytest.raises(cyclelab.InputError, match="choose another k"):
-        cyclelab.run("a32/ecdsasign_comb_k283", inputs={"h": h, "d": 1, "k": 1})
+        cyclelab.run("a32/ecdsasign_comb_k283", inputs={"z": z, "d": 1, "k": 1})
 
 
 def assert_only_the_true_signature_is_valid(scheme, curve):
     domain = BINARY_CURVES[curve]
-    signature = cyclelab.run(f"a32/{scheme}sign_comb_{curve}", inputs={"h": 99, "d": 5}).outputs
-    true = {"h": 99, **signature, **named(domain.curve.multiply(5, domain.base))}
+    signature = cyclelab.run(f"a32/{scheme}sign_comb_{curve}", inputs={"z": 99, "d": 5}).outputs
+    true = {"z": 99, **signature, **named(domain.curve.multiply(5, domain.base))}
 
     def valid(**changes):
         name = f"a32/{scheme}verify_interleaved_{curve}"
@@ -135,7 +135,7 @@ def test_verifying_when_both_terms_are_equal_or_opposite(curve):
     domain = BINARY_CURVES[curve]
     name, n = f"a32/ecdsaverify_interleaved_{curve}", domain.order
     r = domain.curve.multiply(2, domain.base)[0] % n
-    both_are_one = {"h": r, "r": r, "s": r}
+    both_are_one = {"z": r, "r": r, "s": r}
     keys = [domain.base, domain.curve.negate(domain.base)]
     runs = [cyclelab.run(name, inputs=both_are_one | named(key)) for key in keys]
     assert [run.outputs["valid"] for run in runs] == [1, 0]

@@ -36,8 +36,8 @@ def test_nists_signatures(curve):
     records = vectors("asymmetric/ECDSA/FIPS_186-3/SigGen.txt", f"{heading(curve)},SHA-512", "Msg")
     assert len(records) == 15
     for record in some(records, curve):
-        h = as_a_number(bytes.fromhex(record["Msg"]), curve)
-        inputs = {"h": h, **numbers(record, d="d", k="k")}
+        z = as_a_number(bytes.fromhex(record["Msg"]), curve)
+        inputs = {"z": z, **numbers(record, d="d", k="k")}
         run = cyclelab.run(f"a32/ecdsasign_comb_{curve}", inputs=inputs)
         assert run.outputs == numbers(record, r="R", s="S")
 
@@ -49,9 +49,9 @@ def test_nists_signatures_are_taken_or_refused(curve):
         chosen = [record for record in records if record["Result"] == verdict]
         assert len(chosen) >= 3
         for record in some(chosen, curve):
-            h = as_a_number(bytes.fromhex(record["Msg"]), curve)
+            z = as_a_number(bytes.fromhex(record["Msg"]), curve)
             given = numbers(record, r="R", s="S", x="Qx", y="Qy")
-            assert verifies(curve, h=h, **given) == (verdict == "P")
+            assert verifies(curve, z=z, **given) == (verdict == "P")
 
 
 def test_nists_key_pairs_by_tnaf():
@@ -88,10 +88,10 @@ def test_openssl_has_the_same_shared_secret_and_each_verifies_the_other(curve, t
         assert [outputs[name] for name in ("public_x", "public_y", "x")] == [*public, secret], given
 
     message.write_bytes(b"Lab on Monday")
-    h = as_a_number(message.read_bytes(), curve)
+    z = as_a_number(message.read_bytes(), curve)
     signature = signature_from_der(openssl("dgst", "-sha512", "-sign", theirs, message))
-    assert verifies(curve, h=h, x=x, y=y, **signature), (x, y, signature)
+    assert verifies(curve, z=z, x=x, y=y, **signature), (x, y, signature)
 
-    signature = cyclelab.run(f"a32/ecdsasign_comb_{curve}", inputs={"h": h, "d": d}).outputs
+    signature = cyclelab.run(f"a32/ecdsasign_comb_{curve}", inputs={"z": z, "d": d}).outputs
     (path := tmp_path / "signature").write_bytes(signature_to_der(**signature))
     assert b"OK" in openssl("dgst", "-sha512", "-prverify", ours, "-signature", path, message), d

@@ -16,7 +16,7 @@ LIBCRYPTO = ctypes.util.find_library("crypto")
 
 def ours(key, iv, message, associated):
     given = {"key": int.from_bytes(key), "iv": int.from_bytes(iv)}
-    given |= {"message": list(message), "associated": list(associated)}
+    given |= {"data": list(message), "associated": list(associated)}
     outputs = cyclelab.run("a32/gcm_vmull_4096", inputs=given).outputs
     return bytes(outputs["ciphertext"]), outputs["tag"].to_bytes(16)
 
@@ -62,27 +62,37 @@ def test_nists_vectors():
 @pytest.mark.parametrize("h", [0, 1, 1 << 127, 2**128 - 1])
 def test_ghash_with_extreme_keys_and_blocks(h):
     message = [255] * 16 + [0] * 15 + [1]
-    run = cyclelab.run("a32/ghash_vmull_4096", inputs={"h": h, "y": 0, "message": message})
+    run = cyclelab.run("a32/ghash_vmull_4096", inputs={"h": h, "data": message})
     assert run.checked
     if h == 1 << 127:  # the polynomial 1
-        assert run.outputs["y"] == 2**128 - 2
+        assert run.outputs["r"] == 2**128 - 2
 
 
 def test_ghash_of_nothing_leaves_y():
-    assert cyclelab.run("a32/ghash_vmull_4096", inputs={"y": 7, "message": []}).outputs == {"y": 7}
+    assert cyclelab.run("a32/ghash_vmull_4096", inputs={"y": 7, "data": []}).outputs == {"r": 7}
 
 
-def test_the_command_takes_one_byte_or_none(cli):
-    for message, shown in [("5", '"ciphertext": ['), ("[]", '"ciphertext": []')]:
-        done = cli("run", "a32/gcm_vmull_4096", "--in", f"message={message}", "--json")
+def test_data_as_a_number_is_the_same_bytes_highest_first():
+    data = random.Random(0).randbytes(4096)
+    as_number, as_list = (
+        cyclelab.run("a32/gcm_vmull_4096", inputs={"data": each}).outputs
+        for each in (int.from_bytes(data), list(data))
+    )
+    assert as_number == as_list | {"ciphertext": int.from_bytes(as_list["ciphertext"])}
+
+
+def test_the_command_takes_a_number_or_a_list(cli):
+    for data, shown in [("5", '"ciphertext": "0x'), ("[]", '"ciphertext": []')]:
+        done = cli("run", "a32/gcm_vmull_4096", "--in", f"data={data}", "--json")
         assert done.returncode == 0 and shown in done.stdout, done.stderr
 
 
 @pytest.mark.parametrize(
     ("name", "inputs", "message"),
     [
-        ("ghash", {"message": [1, 2]}, "whole blocks of 16 bytes, not 2"),
-        ("gcm", {"message": [256]}, "integers from 0 to 255"),
+        ("ghash", {"data": [1, 2]}, "whole blocks of 16 bytes, not 2"),
+        ("gcm", {"data": [256]}, "integers from 0 to 255"),
+        ("gcm", {"data": -1}, r"input data must be .* below 2\^32768"),
         ("gcm", {"associated": [0] * (2**20 + 1)}, "up to 1,048,576"),
         ("gcm", {"iv": 2**96}, r"input iv must be .* below 2\^96"),
     ],

@@ -1,21 +1,23 @@
-"""GHASH and AES-128-GCM. The size is the bytes of the message that is drawn if none is given."""
+"""GHASH and AES-128-GCM.
+
+A string of bytes is one big-endian number. `data` then has as many bytes as the size says. For any
+other length it is a list of bytes, and the ciphertext is reported as a list too.
+"""
 
 from random import Random
 
 from cyclelab.algorithms import gcm
-from cyclelab.catalogue.operation import Operation, Values, integer_within
+from cyclelab.catalogue.operation import Operation, Value, Values, integer_within
 from cyclelab.errors import InputError
 
-MOST_BYTES = 2**20
+_MOST_BYTES = 2**20
 
 
-def _some_bytes(name: str, given: Values, drawn: bytes) -> list[int]:
-    value = given.get(name, list(drawn))
+def _byte_list(name: str, value: Value) -> list[int]:
     data = [value] if isinstance(value, int) else list(value)
-    if len(data) > MOST_BYTES or not all(0 <= byte < 256 for byte in data):
-        raise InputError(
-            f"input {name} must be up to {MOST_BYTES:,} integers from 0 to 255, with commas between"
-        )
+    if len(data) > _MOST_BYTES or not all(0 <= byte < 256 for byte in data):
+        wanted = f"up to {_MOST_BYTES:,} integers from 0 to 255"
+        raise InputError(f"input {name} must be {wanted}, with commas between")
     return data
 
 
@@ -25,7 +27,7 @@ def _bytes(values: Values, name: str) -> bytes:
 
 
 class _OnBlocks(Operation):
-    """A key, an IV or a tag is one number, which is written as its bytes are in hexadecimal."""
+    data_is_a_list = False  # until `data` has been given one
 
     def length(self, name: str) -> int:
         return 96 if name == "iv" else 128  # a list is as long as its value
@@ -33,42 +35,52 @@ class _OnBlocks(Operation):
     def numbers(self, names: tuple[str, ...], given: Values, random: Random) -> Values:
         return {name: integer_within(self.length(name), name, given, random) for name in names}
 
+    def data(self, given: Values, random: Random) -> list[int]:
+        self.data_is_a_list = isinstance(given.get("data"), list)
+        number = integer_within(8 * self.size, "data", {} if self.data_is_a_list else given, random)
+        if self.data_is_a_list:
+            return _byte_list("data", given["data"])
+        return list(number.to_bytes(self.size))
+
     def remarks(self, has_avr_figure: bool) -> list[str]:
         return [f"The paper's figure is for a message of {self.size:,} bytes."]
 
 
 class Ghash(_OnBlocks):
-    """y = (y + block)*h, for each block of the message."""
+    """y = (y + block)*h for each block of the data, from 0 unless y is given. r is the last y."""
 
-    inputs = ("h", "y", "message")
-    outputs = ("y",)
+    inputs = ("h", "data", "y")
 
     def operands(self, given: Values, random: Random) -> Values:
-        message = _some_bytes("message", given, random.randbytes(self.size))
-        if len(message) % 16:
-            raise InputError(f"input message must be whole blocks of 16 bytes, not {len(message)}")
-        numbers = self.numbers(("h", "y"), given, random)
-        return {**numbers, "message": message, "count": [len(message) // 16]}
+        data = self.data(given, random)
+        if len(data) % 16:
+            raise InputError(f"input data must be whole blocks of 16 bytes, not {len(data)}")
+        numbers = self.numbers(("h", "y"), {"y": 0, **given}, random)
+        return {**numbers, "data": data, "count": [len(data) // 16]}
 
     def expected(self, operands: Values, got: Values) -> Values:
-        h, y, message = (_bytes(operands, name) for name in self.inputs)
-        return {"y": int.from_bytes(gcm.ghash(h, message, y))}
+        return {"r": int.from_bytes(gcm.ghash(*(_bytes(operands, name) for name in self.inputs)))}
 
 
 class Seal(_OnBlocks):
-    inputs = ("key", "iv", "message", "associated")
+    inputs = ("key", "iv", "data", "associated")
     outputs = ("ciphertext", "tag")
 
     def operands(self, given: Values, random: Random) -> Values:
-        message = _some_bytes("message", given, random.randbytes(self.size))
-        associated = _some_bytes("associated", given, b"")
-        data = {"message": message, "associated": associated}
+        data = self.data(given, random)
+        associated = _byte_list("associated", given.get("associated", []))
         numbers = self.numbers(("key", "iv"), given, random)
-        return {**numbers, **data, "lengths": [len(associated), len(message)]}
+        lengths = [len(associated), len(data)]
+        return {**numbers, "data": data, "associated": associated, "lengths": lengths}
 
     def expected(self, operands: Values, got: Values) -> Values:
         ciphertext, tag = gcm.seal(*(_bytes(operands, name) for name in self.inputs))
         return {"ciphertext": list(ciphertext), "tag": int.from_bytes(tag)}
+
+    def reported(self, got: Values) -> Values:
+        if self.data_is_a_list:
+            return got
+        return {**got, "ciphertext": int.from_bytes(_bytes(got, "ciphertext"))}
 
     def remarks(self, has_avr_figure: bool) -> list[str]:
         return [

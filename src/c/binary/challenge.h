@@ -1,5 +1,5 @@
-// Schnorr's challenge: e = SHA-256(h, then x) mod n, with each number in BYTES big-endian bytes.
-// SHA-256 is from FIPS 180. No branch or address depends on h or x.
+// Schnorr's challenge: e = SHA-256(z, then x) mod n, with each number in BYTES big-endian bytes.
+// SHA-256 is from FIPS 180. No branch or address depends on z or x.
 
 #ifndef CYCLELAB_CHALLENGE_H
 #define CYCLELAB_CHALLENGE_H
@@ -55,12 +55,12 @@ ROUTINE void compress(uint32_t state[8], const uint32_t block[16])
         state[k] += s[k];
 }
 
-INLINE void challenge(number *e, const number *h, const number *x, const curve *c)
+INLINE void challenge(number *e, const number *z, const number *x, const curve *c)
 {
     // phase: hash. BYTES is a whole number of limbs in each field.
     uint32_t message[16 * BLOCKS] = {0}, state[8];
     for (int i = 0; i < LIMBS; i++) {
-        message[i] = h->limbs[LIMBS - 1 - i];
+        message[i] = z->limbs[LIMBS - 1 - i];
         message[LIMBS + i] = x->limbs[LIMBS - 1 - i];
     }
     message[2 * LIMBS] = 1u << 31;

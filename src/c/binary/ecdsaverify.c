@@ -1,6 +1,6 @@
-// valid = 1 if (r, s) is an ECDSA signature of h under the public key (x, y), and 0 otherwise.
+// valid = 1 if (r, s) is an ECDSA signature of z under the public key (x, y), and 0 otherwise.
 //
-// It is, if the x of (h/s)*G + (r/s)*(x, y) is r modulo n. Nothing here is secret.
+// It is, if the x of (z/s)*G + (r/s)*(x, y) is r modulo n. Nothing here is secret.
 
 #include "interleave.h"
 #include "order.h"
@@ -44,7 +44,7 @@ ROUTINE void invert_public(number *r, const number *x, const curve *c)
     *r = a->factor;
 }
 
-void KERNEL(uint8_t *valid, const number *h, const number *r, const number *s, const fe *x,
+void KERNEL(uint8_t *valid, const number *z, const number *r, const number *s, const fe *x,
             const fe *y, const affine table[], const curve *c)
 {
     // phase: check.
@@ -55,7 +55,7 @@ void KERNEL(uint8_t *valid, const number *h, const number *r, const number *s, c
     number inverse, a, b, sum_x = {.bits = *x};
     fe sum_y = *y;
     invert_public(&inverse, s, c);
-    multiply_mod(&a, h, &inverse, c);
+    multiply_mod(&a, z, &inverse, c);
     multiply_mod(&b, r, &inverse, c);
     interleave(&sum_x.bits, &sum_y, &a, table, &b, c);
     // phase: check. The point at infinity gives 0, which r is not.

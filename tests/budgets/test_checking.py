@@ -42,6 +42,8 @@ def test_the_stack_has_a_limit(project):
     assert project.check().messages == [
         "budgets.toml:6: f.S:f[a53]: 16 bytes of stack, 16 over its limit of 0"
     ]
+    report = text.render(budgets.check())
+    assert "BROKEN  stack\n" in report and "Bytes of stack" in report and "by cause" not in report
 
 
 def test_a_failure_has_the_cycles_gained_by_cause_and_by_function(project, cli):
@@ -123,7 +125,9 @@ def test_a_leak_breaks_a_budget_and_is_never_recorded(project):
     project.record("constant_time = true\ntolerance = 99", entry)
     project.edit("f.S", "    ret", "cbz x2, 1f\n1: ret")
     assert project.kinds() == ["constant_time"]
-    assert "f.S:5: a branch depends on argument 1" in text.failure(project.check())
+    report = text.render(budgets.check())
+    assert "f.S:5: a branch depends on argument 1" in report
+    assert "BROKEN  leak\n" in report and "never accepts a leak" in report
     before = project.file.read_text()
     assert budgets.update(accept_results=True).exit_status == 1
     assert project.file.read_text() == before

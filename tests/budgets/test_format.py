@@ -136,6 +136,14 @@ def test_paths_and_the_baseline_are_the_same_wherever_the_project_is(project, mo
     assert str(project.folder) not in (moved / "tests/budgets.toml").read_text()
 
 
+def test_a_file_above_the_folder_is_suggested(project, monkeypatch):
+    project.write("budgets.toml", "")
+    project.write("src/f.c", "")
+    monkeypatch.chdir("src")
+    with pytest.raises(cyclelab.InputError, match=r"did you mean \.\./budgets.toml"):
+        budgets.check()
+
+
 def test_files_are_found_below_the_folder_but_not_in_what_is_installed(project):
     with pytest.raises(cyclelab.InputError, match="no file here or below"):
         budgets.check()

@@ -20,10 +20,13 @@ def suite(pytester):
     return pytester
 
 
-def test_entries_are_tests_under_xdist_and_in_junit(suite):
+def test_entries_are_tests_under_xdist_and_in_junit(suite, monkeypatch):
+    monkeypatch.setenv("CI", "true")  # where pytest does not shorten its summary
     result = suite.runpytest_subprocess("-n2", "-ra", "--skip-slow-budgets", "--junitxml=out.xml")
     result.assert_outcomes(passed=1, failed=3, skipped=1)
     result.stdout.fnmatch_lines(["*= cycle budgets =*", "*tighten it to*", "SKIPPED*a slow budget"])
+    result.stdout.fnmatch_lines(["FAILED*a15] - * cycles, * over its limit of 1"])
+    assert result.stdout.str().count("raw: waiting for results") == 1
     assert "Traceback" not in result.stdout.str() and ".py:" not in result.stdout.str()
     cases = {each.get("name"): each for each in ElementTree.parse("out.xml").iter("testcase")}
     failures = {name: each.findtext("failure") for name, each in cases.items()}

@@ -166,10 +166,17 @@ def test_add_gives_a_kernel_each_of_its_cores_once(project):
     assert project.file.read_text() == before
 
 
+def test_add_refuses_a_call_that_lacks_an_argument(project):
+    project.write("f.c", "void f(char *r,\n int n) { while (n--) r[n] ^= n; }")
+    with pytest.raises(cyclelab.InputError, match=r"f.c: f takes 2 arguments, not 1"):
+        budgets.add(project.file, "f.c:f", ["m4"], {"args": ["buf:8"]})
+    assert budgets.add(project.file, "f.c:f", ["m4"], {"args": ["buf:8", 8]}).exit_status == 0
+
+
 def test_add_starts_no_file_for_what_fails(project):
     project.edit("f.S", "    ret", "cbz x2, 1f\n1: ret")
     keys = {"args": ["zero:8", "secret:buf:16"], "constant_time": True}
-    with pytest.raises(cyclelab.Finding, match="not constant time"):
+    with pytest.raises(cyclelab.Finding, match="not constant time on a53"):
         budgets.add(project.file, "f.S:f", ["a53"], keys)
     with pytest.raises(cyclelab.InputError, match="would be found"):
         budgets.add(Path("limits.toml"), "a32/sqr_dos_512")

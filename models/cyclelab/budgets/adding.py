@@ -11,13 +11,15 @@ from cyclelab import progress
 from cyclelab.budgets.document import Document, spell
 from cyclelab.budgets.entries import VERSION, Entry, Unusable, entries_of
 from cyclelab.budgets.keys import read_key
-from cyclelab.budgets.paths import is_kernel, relocate
+from cyclelab.budgets.paths import is_kernel, relocate, split_target
+from cyclelab.budgets.prototypes import declared_arguments
 from cyclelab.budgets.search import NAMES, is_budget_file
 from cyclelab.budgets.updating import Policy, record
 from cyclelab.budgets.verdict import Report, Verdict
 from cyclelab.catalogue import find_kernel
 from cyclelab.errors import Finding, InputError
 from cyclelab.files import display_path, read_bytes
+from cyclelab.views.layout import counted
 
 _START = f"""\
 # `cyclelab budget check` tests these. `cyclelab budget update` moves the limits to today's counts.
@@ -44,6 +46,7 @@ def add(
             read_key(key, value)
         except ValueError as error:
             raise InputError(str(error)) from None
+    _refuse_too_few_arguments(target, len(keys.get("args", ())))
 
     document = _open(path)
     move = partial(_from_budget_folder, path.resolve().parent)
@@ -62,13 +65,24 @@ def add(
     return Report([replace(each, entry=new) for each, new in zip(verdicts, written, strict=True)])
 
 
+def _refuse_too_few_arguments(target: str, given: int) -> None:
+    """A missing length is 0, and its budget would guard a call that does nothing."""
+    file, symbol = split_target(target)
+    if symbol and given < (needed := declared_arguments(Path(file), symbol)):
+        cause = f"{symbol} takes {counted(needed, 'argument')}, not {given}; give an --arg for each"
+        raise InputError(cause, file)
+
+
 def _measure(document: Document, entry: Entry) -> Verdict:
     """The entry is not in the file yet, so an error has no line of its own there."""
     if isinstance(entry, Unusable):
         raise InputError(entry.error.cause, display_path(document.path))
     verdict = record(document, Policy(), entry)
     if verdict.failed:
-        raise Finding(f"{verdict.leaks}\n\nIt is not constant time, so nothing was added.")
+        raise Finding(
+            f"{verdict.leaks}\n\nIt is not constant time on {entry.core}, so nothing was added. "
+            "To limit only its cycles there,\nadd that core without --constant-time."
+        )
     return replace(verdict, status="added", edits=())
 
 

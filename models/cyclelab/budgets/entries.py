@@ -202,7 +202,7 @@ def _without_duplicates(entries: list[Entry]) -> list[Entry]:
         run = relocate(budget.keywords, budget.folder, lambda _, path: os.path.normpath(path))
         first = next((earlier for its_run, earlier in runs if its_run == run), budget)
         runs.append((run, budget))
-        what = "target, core and flags"
+        what = "target, core and flags. One entry can hold all of its limits"
         if first is budget and "name" in budget.places:
             first, what = names.setdefault(budget.name, budget), "name"
         if first is budget:

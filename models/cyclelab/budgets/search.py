@@ -53,9 +53,15 @@ def _files(path: Path) -> list[Path]:
     if not (exists(whole) and whole.is_dir()):
         return [whole]
     if not (found := sorted(_walk(whole))):
-        cause = f"no file here or below is named {NAMES}; `cyclelab budget add TARGET` starts one"
+        cause = f"no file here or below is named {NAMES}; {_advice(whole)}"
         raise InputError(cause, display_path(whole) if path != Path() else None)
     return found
+
+
+def _advice(empty: Path) -> str:
+    for file in filter(exists, (folder / "budgets.toml" for folder in empty.parents)):
+        return f"did you mean {os.path.relpath(file)}?"
+    return "`cyclelab budget add TARGET` starts one"
 
 
 def _walk(top: Path) -> Iterator[Path]:

@@ -17,9 +17,19 @@ _COUNTS = {
     "stack_bytes": "Bytes of stack",
     "code_bytes": "Bytes of code",
 }
+_BROKEN = {
+    "cycles": "cycles",
+    "stack_bytes": "stack",
+    "code_bytes": "code size",
+    "constant_time": "leak",
+    **dict.fromkeys(("outputs", "return"), "results"),
+    "arguments": "arguments",
+}
 _UPDATE = "`cyclelab budget update`"
 _ACCEPT = "If the new results are right, `cyclelab budget update --accept-results` records them."
 _ADVICE = {
+    "constant_time": f"{_UPDATE} never accepts a leak. If the value is no secret, say why in a "
+    "comment on the line that makes it: `// public: REASON`.",
     "outputs": f"{_ACCEPT} If a buffer is scratch space, list the others, as in outputs = [0].",
     "return": f'{_ACCEPT} If the function returns nothing, say returns = "void".',
     "arguments": f"{_UPDATE} records a baseline for these arguments.",
@@ -64,24 +74,29 @@ def _overview(file: str, verdicts: list[Verdict]) -> str:
     if not any(each.budget for each in verdicts):
         return ""  # its errors say all there is
     rows = [
-        (f"  {each.entry.name}", *figures(each), status(each), ", ".join(each.edits))
-        for each in verdicts
+        (f"  {each.entry.name}", *figures(each), status(each), _remark(each)) for each in verdicts
     ]
     return table([(file, *COLUMNS, "", ""), *rows], "lrrrll")
+
+
+def _remark(verdict: Verdict) -> str:
+    """What is broken, since it need not be the cycles beside it, or else what `update` did."""
+    broken = (_BROKEN[each.kind] for each in verdict.problems if each.kind in _BROKEN)
+    return ", ".join([*dict.fromkeys(broken), *verdict.edits])
 
 
 def failure(verdict: Verdict) -> str:
     """What is broken, what changed since the baseline, and what to do."""
     kinds = [problem.kind for problem in verdict.problems]
     is_over = bool(set(kinds) & set(verdict.limits))
-    advice = [_ADVICE[kind] for kind in kinds if kind in _ADVICE][:1]
-    if is_over and not verdict.baseline:
+    advice = [said for kind, said in _ADVICE.items() if kind in kinds][:1]
+    if is_over and not verdict.baseline and not verdict.leaks:
         advice = [f"There is no baseline to compare with. {_UPDATE} records one, with new limits."]
-    elif is_over and not advice and not verdict.leaks:
+    elif is_over and not advice:
         advice = [f"If this is the price of the change, {_UPDATE} moves the limits."]
     return sections(
         "\n".join([*verdict.messages, *_blame(verdict)]),
-        _breakdown(verdict) if is_over else "",
+        _breakdown(verdict, of_cycles="cycles" in kinds) if is_over else "",
         _culprit(verdict.culprit) if "cycles" in kinds else "",
         verdict.leaks,
         *(paragraph(each, indent=2) for each in advice),
@@ -103,7 +118,7 @@ def _drift(drift: Drift) -> str:
     return f"{what} changed from {drift.before or 'none'} to {drift.after or 'none'}"
 
 
-def _breakdown(verdict: Verdict) -> str:
+def _breakdown(verdict: Verdict, of_cycles: bool) -> str:
     def cells(label: str, row: Row) -> tuple[str, ...]:
         return label, _number(row.before), _number(row.after), _change(row)
 
@@ -116,7 +131,9 @@ def _breakdown(verdict: Verdict) -> str:
             yield cells(f"  {len(rest)} more", Row("", before, sum(row.after for row in rest)))
 
     cycles, *counts = verdict.rows("counts")
-    causes, functions, phases = map(verdict.rows, ("causes", "functions", "phases"))
+    causes, functions, phases = (
+        verdict.rows(each) if of_cycles else [] for each in ("causes", "functions", "phases")
+    )
     rows = [cells("Cycles, by cause" if causes else "Cycles", cycles)]
     for row in causes:
         label = words.cause_label(row.name) if row.name in words.CAUSES else row.name

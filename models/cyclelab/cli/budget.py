@@ -84,7 +84,11 @@ def update(as_json: bool, markdown: bool, **choices: Any) -> None:
 @click.option("--slow", is_flag=True, help="Mark it as one that --skip-slow leaves out.")
 @target_options
 def add(target: str, file: Path, cores: str, as_json: bool, **flags: Any) -> None:
-    """Measure a kernel or FILE:SYMBOL, and add its budget to FILE (budgets.toml)."""
+    """Measure a function or a kernel, and add its budget.
+
+    TARGET is a function, such as src/fe.c:fe_mul, or a kernel's name. FILE is the budget file, by
+    default budgets.toml.
+    """
     from cyclelab import budgets
 
     limits = ["cycles", *(key for key in ("stack_bytes", "code_bytes") if flags.pop(key))]

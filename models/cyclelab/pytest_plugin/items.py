@@ -22,7 +22,7 @@ class BudgetFile(pytest.File):
 class BudgetItem(pytest.Item):
     def __init__(self, *, entry: Entry, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.entry = entry
+        self.entry, self.causes = entry, ""
         self.add_marker("budget")
         if isinstance(entry, Budget) and entry.slow and self.config.getoption("skip_slow_budgets"):
             self.add_marker(pytest.mark.skip(reason=f"{self.name} is a slow budget"))
@@ -32,8 +32,16 @@ class BudgetItem(pytest.Item):
         if verdict.now:
             self.user_properties += verdict.now.counts.items()
         if verdict.failed:
+            self.causes = "; ".join(each.cause.partition("\n")[0] for each in verdict.problems)
             pytest.fail(text.failure(verdict), pytrace=False)
         self.user_properties += [("budget_note", printable(each)) for each in text.notes([verdict])]
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """Give pytest's closing summary one line. In CI it would repeat the whole report."""
+        failure = super().repr_failure(excinfo, style)
+        if self.causes and (crash := getattr(failure, "reprcrash", None)):
+            crash.message = printable(self.causes)
+        return failure
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.entry.place.line - 1, f"budget {self.name}"

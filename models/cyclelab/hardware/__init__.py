@@ -4,7 +4,8 @@
     workloads -> firmware and operands ---------+-> platform -> Variant -> text, JSON, plot
     rtl -> yosys -> cells ----------------------+
 
-`study` goes through the variants. `scoreboard` runs an instruction stream on the issue core.
+`request` checks what is asked for, `study` goes through the variants, and `bench` runs each.
+`scoreboard` runs an instruction stream on the issue core.
 """
 
 from cyclelab.hardware.result import Cosimulation

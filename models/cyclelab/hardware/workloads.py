@@ -81,6 +81,9 @@ def butterfly(brief: Brief, settings: Settings) -> Workload:
     return _like(replace(usual, parameters=parameters), rival, what, brief, {**settings, "q": q})
 
 
+SHIPPED = {"montgomery": montgomery, "butterfly": butterfly}
+
+
 def own(brief: Brief, settings: Settings) -> Workload:
     """The user's design: their firmware stands in for a kernel, or takes arguments of its own."""
     if brief.software:

@@ -53,6 +53,7 @@ def answer():
     def read(name, tier):
         lab = _lab_and_cases(name)[0]
         own = next((SOLUTIONS / name).glob(f"{tier}.*"), None)
+        assert own or tier == "starter", f"add {SOLUTIONS / name / tier} with the file's suffix"
         return (lab.folder / lab.submit[0] if tier == "starter" else own).read_text()
 
     return read

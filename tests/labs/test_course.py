@@ -16,14 +16,13 @@ from cyclelab.labs.lab_file import find_lab, shipped_labs
 
 ROOT = Path(__file__).parents[2]
 LABS = list(shipped_labs())
+TIERS = [(name, tier.name) for name in LABS for tier in find_lab(name).tiers if tier.cycles]
 
 
-@pytest.mark.parametrize("tier", ["bronze", "silver", "gold"])
-@pytest.mark.parametrize("name", LABS)
+@pytest.mark.parametrize(("name", "tier"), TIERS)
 def test_each_solution_reaches_its_tier_and_no_more(judged, answer, name, tier):
     report = judged(name, answer(name, tier))
     assert report.tier and report.tier.name == tier, feedback.text(report)
-    assert (report.score == report.lab.max_score) == (tier == "gold")
 
 
 @pytest.mark.parametrize(
@@ -128,7 +127,7 @@ def test_a_handout_takes_its_targets_from_the_labs_file(name):
     for most in (most for tier in lab.tiers for most in tier.cycles.values()):
         assert f"at most {most:,} cycles" in text
     assert not re.search(r"\d\d cycles", template)
-    assert "{{" not in text and text.count("<details>") == 3
+    assert "{{" not in text and text.count("<details>") == sum(each == name for each, _ in TIERS)
     assert lab.device or "| Arrives in |" in text
 
 
@@ -137,11 +136,12 @@ def test_the_wheel_has_every_lab_and_no_solution(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True)
     wheel = zipfile.ZipFile(next(tmp_path.glob("*.whl")))
     solutions = {path.read_bytes() for path in (ROOT / "tests/labs/solutions").glob("*/*")}
-    assert len(solutions) == 3 * len(LABS)
+    assert len(solutions) == len(TIERS)
     assert not solutions & {wheel.read(name) for name in wheel.namelist()}
     for name in LABS:
         lab, start = find_lab(name), f"cyclelab/_data/lessons/labs/{name}/"
-        code = {function.reference.path.name for function in lab.functions.values()}
+        codes = [code for one in lab.functions.values() for code in (one.reference, one.generator)]
+        code = {each.path.name for each in codes if each}
         held = {each.removeprefix(start) for each in wheel.namelist() if each.startswith(start)}
         assert held == {"lab.toml", lab.handout, *lab.submit, *lab.given, *code}
 

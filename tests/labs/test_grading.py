@@ -128,6 +128,36 @@ def test_each_student_gets_one_row_with_the_right_file(tiny, tmp_path, platform,
     assert picked == expected
 
 
+@pytest.mark.parametrize(
+    ("files", "taken"),
+    [
+        ({"f.S": None, "f_v2.S": FAST}, "f_v2.S"),
+        ({"f.S": None, "mine.S": FAST}, "mine.S"),
+        ({"f.S": None, "other.S": "nop"}, "f.S"),
+        ({"f.S": WRONG, "f_v2.S": FAST}, "f.S"),
+        ({"mine.S": FAST, "try.S": "// int main(void) calls f"}, "mine.S"),
+    ],
+)
+def test_the_work_is_told_from_a_kept_starter_and_from_a_test(tiny, tmp_path, files, taken):
+    """None stands for the starter, saved again on Windows."""
+    lab = find_lab(tiny())
+    saved = (lab.folder / "f.S").read_text().replace("\n", "\r\n").encode("utf-8-sig")
+    folder = written(tmp_path / "ada", {name: text or saved for name, text in files.items()})
+    assert pick(lab, entries_of(folder), [])["f.S"] == (folder / taken).read_bytes()
+
+
+def test_a_lecturers_slips_are_named(tiny, tmp_path):
+    lab, folder = find_lab(tiny()), written(tmp_path / "class", {"ada/g.c": "", "bo/g.rar": ""})
+    grades = grade(lab, folder, seed=1, seconds=9, jobs=1)
+    assert "Is this the right lab?" in gradebook.summary(grades)
+    assert "only zip and tar" in grades[1].report.reason
+    with pytest.raises(InputError, match=r"class: neither a folder with a lab\.toml"):
+        find_lab(folder)
+    ada = written(tmp_path / "ada", {"f.S": FAST, "old.S": WRONG, "lab.toml": ""})
+    with pytest.raises(InputError, match="add --single"):
+        grade(lab, ada, seed=1, seconds=9)
+
+
 def test_a_class_with_every_sort_of_submission(cli, tiny, tmp_path):
     lab, secret = tiny(), written(tmp_path, {"secret.S": FAST + "top_secret"}) / "secret.S"
     link = zipfile.ZipInfo("f.S")
@@ -164,7 +194,7 @@ def test_a_class_with_every_sort_of_submission(cli, tiny, tmp_path):
     done = cli("lab", "grade", lab, folder, "--seed", 987654321, "-j", 2, cwd=tmp_path)
     assert done.returncode == 0 and "\x1b" not in done.stdout and "987654321" in done.stdout
 
-    out = tmp_path / "grades"
+    out = tmp_path / "grades" / "tiny"
     rows = {
         row["name"]: row
         for row in csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines())
@@ -191,7 +221,8 @@ def test_a_class_with_every_sort_of_submission(cli, tiny, tmp_path):
         "1",
         "this is the starter, unchanged",
     )
-    assert rows["bom"]["notes"] == "took bom.S as f.S"
+    assert rows["bom"]["notes"] == "took bom.S as f.S" and "took bom.S as f.S" in done.stdout
+    assert "right lab" not in done.stdout
     for name, reason in reasons.items():
         assert rows[name]["score"] == "0" and reason in rows[name]["reason"]
     for row in rows.values():

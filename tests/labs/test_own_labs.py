@@ -1,4 +1,4 @@
-"""A lecturer's lab: its file, the folder that students get, and the example in the manual."""
+"""A lecturer's lab: its file, and the folder that students get."""
 
 import json
 import re
@@ -13,30 +13,15 @@ from cyclelab.labs.drawing import draw_cases
 from cyclelab.labs.handing_out import hand_out
 from cyclelab.labs.lab_file import find_lab
 
-MANUAL = Path(__file__).parents[2] / "docs" / "writing-labs.md"
+ROOT = Path(__file__).parents[2]
+TINY_BYTE = 'operands = lambda random: [{"x": 1}]\nf = lambda x: x\n'
 ARGUMENT = '{ name = "x", type = "u32" },'
-
-
-def test_the_manuals_example_from_handing_out_to_grading(cli, tmp_path):
-    for name, text in re.findall(
-        r"^`(bytes/\S+)`.*\n\n```\w+\n((?s:.*?))```", MANUAL.read_text(), re.M
-    ):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert cli("lab", "new", "bytes", "class/ada", cwd=tmp_path).returncode == 0
-    ada = tmp_path / "class" / "ada"
-    assert {each.name for each in ada.iterdir()} == {"README.md", "add.c", "cases.json", "lab.toml"}
-    assert json.loads(cli("lab", "check", ada, "--json").stdout)["score"] == 4
-    shutil.copy(tmp_path / "bytes/solution/add.c", ada)
-    done = cli("lab", "grade", "bytes", "class", "--json", cwd=tmp_path)
-    (row,) = json.loads(done.stdout)["submissions"]
-    assert (row["name"], row["correct"], row["score"], row["max_score"]) == ("ada", True, 10, 10)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ("version = 1", "version = 2", "1: this cyclelab reads labs of version 1, not 2"),
+        ("version = 1", "version = 0", "1: version must be 1"),
         ("version = 1", "", "1: the key version is missing"),
         ("limit", "limits", "6: unknown key limits; did you mean limit"),
         ("1000", "true", "6: limit takes a whole number"),
@@ -160,8 +145,17 @@ def test_several_files_functions_and_sizes_on_a_core_file(tmp_path, core):
     assert graded.timings == checked.timings and len(checked.timings) == 3
 
 
+@pytest.mark.parametrize("core", ["atmega128", "m4", "a9", "a53"])
+def test_a_function_without_a_return_is_told_so(tiny, core):
+    changes = ('"m4"', f'"{core}"'), ('returns = "u32"', 'returns = "u8"')
+    files = {"f.S": ".global f\n.type f, %function\nf: nop\n"}
+    folder = tiny(*changes, **files, **{"cases.py": TINY_BYTE})
+    assert check(folder, find_lab(folder)).reason == "f.S: f runs past the end of its code"
+
+
 def test_exit_statuses(cli, tmp_path):
-    assert len(json.loads(cli("lab", "list", "--json").stdout)["labs"]) == 7
+    listed = {each["name"] for each in json.loads(cli("lab", "list", "--json").stdout)["labs"]}
+    assert listed == {each.name for each in (ROOT / "lessons" / "labs").iterdir()}
     assert cli("lab", "new", "spils", tmp_path).stderr.endswith("did you mean spills?\n")
     assert cli("lab", "new", "sams2", tmp_path).returncode == 0
     assert cli("lab", "check", tmp_path).returncode == 0

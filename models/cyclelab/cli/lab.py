@@ -82,7 +82,7 @@ def check(folder: Path, name: str | None, seed: int | None, as_json: bool) -> No
 @command.command("grade")
 @click.argument("name", metavar="LAB")
 @click.argument("export", type=Path, metavar="FOLDER")
-@click.option("--out", type=Path, default="grades", metavar="DIR", help="By default, grades.")
+@click.option("--out", type=Path, metavar="DIR", help="By default, grades/LAB.")
 @click.option("--seed", type=int, help="For the hidden operands. By default, a new one is drawn.")
 @click.option("--single", is_flag=True, help="FOLDER is one student's work, as on Gradescope.")
 @click.option("--jobs", "-j", type=int, metavar="N", help="Workers. By default, one a processor.")
@@ -98,7 +98,7 @@ def check(folder: Path, name: str | None, seed: int | None, as_json: bool) -> No
 def grade(
     name: str,
     export: Path,
-    out: Path,
+    out: Path | None,
     seed: int | None,
     single: bool,
     jobs: int | None,
@@ -107,6 +107,9 @@ def grade(
     as_json: bool,
 ) -> None:
     """Grade a folder or zip that has one entry for each student.
+
+    LAB is a name from `lab list`, or the folder of your own lab. FOLDER may be an export of Moodle,
+    Canvas, Blackboard or Gradescope.
 
     Writes grades.csv, and for each student feedback.txt and Gradescope's results.json.
     """
@@ -121,6 +124,7 @@ def grade(
             "read your files. In a container that holds nothing private, add --allow-no-sandbox"
         )
     seed = secrets.randbits(52) if seed is None else seed
+    out = out or gradebook.default_folder(lab)
     gradebook.prepare(out, export)
     grades = grading.grade(lab, export, seed, timeout, single=single, jobs=jobs)
     folders = gradebook.write(grades, out, single)
@@ -137,5 +141,6 @@ def grade(
         print_json(document(lab=lab.name, seed=seed, submissions=rows))
         return
     click.echo(gradebook.summary(grades))
-    where = f"Wrote {out / gradebook.CSV_FILE} and the feedback."
-    click.echo(printable(f"{where} --seed {seed} repeats this grading; keep it from students."))
+    returned = out / gradebook.FEEDBACK_FILE if single else folders[0].parent
+    click.echo(printable(f"Wrote {out / gradebook.CSV_FILE}, and feedback in {returned}."))
+    click.echo(f"--seed {seed} repeats this grading. Note it down, and keep it from students.")

@@ -13,7 +13,10 @@ _MOST_LINES = 3
 def advise(run: Measurement) -> tuple[str, ...]:
     found = Diagnosis(run)
     causes = sorted(found.causes.items(), key=lambda each: -each[1])
-    spent = [f"{n:,} {words.CAUSES[cause]}" for cause, n in causes if n >= _NOTABLE * run.cycles]
+    notable = {cause: n for cause, n in causes if n >= _NOTABLE * run.cycles}
+    spent = [f"{n:,} {words.CAUSES[cause]}" for cause, n in notable.items()]
+    if rest := run.cycles - sum(notable.values()):
+        spent.append(f"{rest:,} on the rest")
     advice = [
         f"{run.target} runs {counted(run.instructions, 'instruction')} in "
         f"{say.cycles(run.cycles)}: {listing(spent)}.",

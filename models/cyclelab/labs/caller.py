@@ -13,6 +13,9 @@ from cyclelab.isa.conventions import CONVENTIONS, place
 from cyclelab.labs.model import Function
 from cyclelab.records import Buffer, Call
 
+FILE = ".caller.s"
+# It comes first, so that a function without a return stops here, and does not call itself again.
+_TRAPS = {"avr": "break", "a32": "udf #0", "a64": "udf #0"}
 _STACK_JUNK = 64  # bytes
 _FREE = {
     "avr": ["r0", *(f"r{n}" for n in (*range(18, 28), 30, 31))],
@@ -53,15 +56,14 @@ _CALLERS = {
         bx lr
         .ltorg""",
     "a64": """
-        ldr x16, =cyclelab_return; str x30, [x16]
+        adrp x16, cyclelab_return; str x30, [x16, :lo12:cyclelab_return]
         .rept {stack} / 16; stp x19, x20, [sp, #-16]!; .endr; add sp, sp, #{stack}
         {dirty}
         cmp x0, x0
         bl {function}
         {clean}
-        ldr x16, =cyclelab_return; ldr x30, [x16]
-        ret
-        .ltorg""",
+        adrp x16, cyclelab_return; ldr x30, [x16, :lo12:cyclelab_return]
+        ret""",
 }
 
 
@@ -88,6 +90,7 @@ def source(functions: Iterable[Function], isa: str, random: Random) -> str:
     modes = {"a32": ".syntax unified; .arm", "t32": ".syntax unified; .thumb"}
     lines = [".data", ".balign 8", "cyclelab_return: .space 8", ".text", modes.get(isa, "")]
     family, convention = "a32" if isa == "t32" else isa, CONVENTIONS[isa]
+    lines.append(_TRAPS[family])
     for function in functions:
         widths = [
             each.bits // 8 if each.count is None else convention.pointer_bytes

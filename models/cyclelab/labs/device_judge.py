@@ -36,7 +36,7 @@ def run_all(lab: Lab, device: Device, cases: Sequence[Case], program: Program) -
         try:
             run = platform.execute(program, case.call(lab.isa))
         except CyclelabError as error:
-            return Report(lab, "wrong", *findings.misbehaviour(case, error))
+            return Report(lab, "wrong", *findings.misbehaviour(case, error, program.name))
         if case.results(run.outcome) != case.expected:
             return Report(lab, "wrong", *findings.wrong_result(case, run.outcome, source.home))
         if case.label not in slowest or run.cycles > slowest[case.label][1].cycles:

@@ -15,7 +15,10 @@ def target(tier: Tier) -> str:
     >>> target(Tier("gold", 10, {"f": 1200, "g": 30}))
     'at most 1,200 cycles for f and 30 cycles for g'
     """
-    limits = [f"{most:,} cycles{' for ' * bool(name)}{name}" for name, most in tier.cycles.items()]
+    limits = [
+        f"{counted(most, 'cycle')}{' for ' * bool(name)}{name}"
+        for name, most in tier.cycles.items()
+    ]
     return f"at most {listing(limits)}" if limits else "any number of cycles"
 
 
@@ -45,7 +48,7 @@ def _tiers(report: Report) -> str:
     rows = [
         (
             each.name,
-            f"{points(each.points)} points",
+            f"{points(each.points)} point{'s' if each.points != 1 else ' '}",
             target(each),
             "" if each.excess(cycles) else "reached",
         )

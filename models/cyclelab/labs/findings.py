@@ -10,6 +10,7 @@ import unicodedata
 from cyclelab.analysis.leaks import Audit
 from cyclelab.build.running import ERROR, ToolError
 from cyclelab.errors import CyclelabError
+from cyclelab.labs import caller
 from cyclelab.labs.cases import Case
 from cyclelab.labs.model import RETURN, Lab
 from cyclelab.labs.values import show
@@ -70,9 +71,16 @@ def wrong_result(case: Case, outcome: Outcome, device: str = "") -> tuple[str, s
     return f"{outcome.trace.last.source}: {cause}; nothing had stored it at this return", details
 
 
-def misbehaviour(case: Case, error: CyclelabError) -> tuple[str, str]:
+def misbehaviour(case: Case, error: CyclelabError, file: str) -> tuple[str, str]:
     if case.hidden:
         return f"{case.label} crashes, loops or breaks the rules on hidden operands", _HIDDEN
+    if f"{caller.FILE}:" in str(error):
+        return f"{file}: {case.label} runs past the end of its code", paragraph(
+            "In C, look for a loop that never ends or a variable that is never set: a compiler "
+            "may leave out all that follows."
+            if file.endswith(".c")
+            else "Is a return missing?"
+        )
     reason = str(error).replace("--limit allows more", "does a loop never end?")
     return reason, f"The failing case, of {case.label}:\n{table(_operands(case), 'll', indent=2)}"
 

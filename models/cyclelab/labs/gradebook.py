@@ -12,12 +12,19 @@ from cyclelab.errors import InputError
 from cyclelab.files import write_atomically
 from cyclelab.labs import feedback
 from cyclelab.labs.grading import Grade
+from cyclelab.labs.model import Lab
+from cyclelab.labs.picking import NOT_FOUND
 from cyclelab.labs.report import Report
 from cyclelab.views.json import Json
 from cyclelab.views.layout import WIDTH, clip, counted, sections, table
 
-CSV_FILE = "grades.csv"
+CSV_FILE, FEEDBACK_FILE = "grades.csv", "feedback.txt"
 _COLUMNS = ("score", "max_score", "correct", "status", "tier", "cycles", "reason")
+
+
+def default_folder(lab: Lab) -> Path:
+    """Each lab has its own, so that this week's grades do not replace last week's."""
+    return Path("grades", _plain(lab.name) or "lab")
 
 
 def prepare(out: Path, export: Path) -> None:
@@ -35,7 +42,7 @@ def write(grades: Sequence[Grade], out: Path, single: bool) -> list[Path]:
     sheet.writerow(["name", "id", *_COLUMNS, "notes", "folder"])
     for (name, number, report), folder in zip(grades, folders, strict=True):
         _make_folder(folder)
-        write_atomically(folder / "feedback.txt", feedback.text(report) + "\n")
+        write_atomically(folder / FEEDBACK_FILE, feedback.text(report) + "\n")
         write_atomically(folder / "results.json", json.dumps(gradescope(report), indent=1) + "\n")
         fields = feedback.fields(report)
         row = [name, number, *map(fields.get, _COLUMNS), "; ".join(report.notes)]
@@ -65,14 +72,17 @@ def summary(grades: Sequence[Grade]) -> str:
         (clip(name, 32), feedback.points(report.score), report.cycles or "", _outcome(report))
         for name, _, report in grades
     ]
-    lines = table([("Name", "Score", "Cycles", ""), *rows], "lrrl").split("\n")
-    counts = Counter(each.report.tier.name if each.report.tier else "no points" for each in grades)
-    totals = ", ".join(f"{count} {name}" for name, count in counts.most_common())
-    noted = sum(bool(each.report.notes) for each in grades)
+    scores = table([("Name", "Score", "Cycles", ""), *rows], "lrrl")
+    noted = [(clip(name, 32), "; ".join(each.notes)) for name, _, each in grades if each.notes]
+    notes = f"Notes\n{table(noted, 'll', indent=2)}" if noted else ""
+    best_first = sorted((each.report for each in grades), key=lambda report: -report.score)
+    counts = Counter(each.tier.name if each.tier else "without points" for each in best_first)
+    totals = ", ".join(f"{count} {name}" for name, count in counts.items())
+    is_other_lab = all(f": {NOT_FOUND};" in each.reason for each in best_first)
     return sections(
-        "\n".join(clip(line, WIDTH) for line in lines),
+        *("\n".join(clip(line, WIDTH) for line in each.split("\n")) for each in (scores, notes)),
         f"{counted(len(grades), 'submission')}: {totals}."
-        + f" Read the notes on {noted} of them in {CSV_FILE}." * bool(noted),
+        + " None has the lab's files. Is this the right lab?" * is_other_lab,
     )
 
 
@@ -93,16 +103,24 @@ def _cell(value: object) -> object:
 
 
 def _folder_names(grades: Sequence[Grade]) -> list[str]:
-    """Only letters, digits, _ and -, and distinct even where case is ignored."""
+    """They are distinct even where case is ignored."""
     names: dict[str, str] = {}
     for each in grades:
-        name = stem = re.sub(r"\W+", "_", each.name)[:50].strip("_") or "student"
+        name = stem = _plain(each.name) or "student"
         number = 1
         while name.casefold() in names:
             number += 1
             name = f"{stem}-{number}"
         names[name.casefold()] = name
     return list(names.values())
+
+
+def _plain(name: str) -> str:
+    """
+    >>> _plain("../Zoë O'Neil-Li")
+    'Zoë_O_Neil-Li'
+    """
+    return re.sub(r"[^\w-]+", "_", name)[:50].strip("_-")
 
 
 def _make_folder(folder: Path) -> None:

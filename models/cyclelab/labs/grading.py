@@ -20,8 +20,8 @@ from cyclelab.labs.cases import Case
 from cyclelab.labs.drawing import draw_cases
 from cyclelab.labs.findings import one_line
 from cyclelab.labs.judge import judge
-from cyclelab.labs.model import Lab
-from cyclelab.labs.picking import pick
+from cyclelab.labs.model import LAB_FILE, Lab
+from cyclelab.labs.picking import is_same_text, pick
 from cyclelab.labs.platforms import Submission
 from cyclelab.labs.report import Report
 from cyclelab.labs.workbench import require_tools
@@ -84,7 +84,8 @@ def _submissions(lab: Lab, export: Path, single: bool) -> list[Submission]:
         return [Submission(one_line(export.resolve().stem), "", tuple(entries))]
     suffixes = (*SOURCE_SUFFIXES, *rtl.SUFFIXES, *ARCHIVES)
     work = {each.name for each in entries if each.name.endswith(suffixes)}
-    if work & set(lab.submit) and work <= {*lab.submit, *lab.given}:
+    is_handed_out = any(each.name == LAB_FILE for each in entries)
+    if work & set(lab.submit) and (is_handed_out or work <= {*lab.submit, *lab.given}):
         raise InputError("looks like one student's work, not a class's; add --single", export)
     found = platforms.submissions(entries, lab.submit)
     if not 1 <= len(found) <= MAX_SUBMISSIONS:
@@ -109,7 +110,7 @@ def _grade_one(lab: Lab, cases: Sequence[Case], seconds: float, scratch: str, jo
     notes: list[str] = []
     try:
         files = pick(lab, unpacked(job.submission.entries), notes)
-        if all(files[name] == read_bytes(lab.folder / name) for name in lab.submit):
+        if all(is_same_text(files[name], read_bytes(lab.folder / name)) for name in lab.submit):
             notes.append("this is the starter, unchanged")
         report = judge(lab, cases, files)
     except InputError as error:

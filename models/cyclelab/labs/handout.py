@@ -14,9 +14,8 @@ from cyclelab.views.layout import listing, paragraph
 _FIELD = re.compile(r"\{\{\s*([A-Za-z_][^{}\s,]*)\s*\}\}")
 _PLAIN = "# {{title}}\n\n{{prototypes}}\n\n{{convention}}\n\n{{tiers}}\n\n{{rules}}\n"
 _AARCH32 = (
-    "You may change r0 to r3, r12, the flags, and any vector register but d8 to d15 (q4 to q7). "
-    "Those, and r4 to r11, are the caller's: `push` or `vpush` the ones that you use, and `pop` or "
-    "`vpop` them. The return address is in lr, and a result goes in r0."
+    "You may change r0 to r3, r12 and the flags. r4 to r11 are the caller's: `push` the ones that "
+    "you use, and `pop` them. The return address is in lr, and a result goes in r0."
 )
 _REGISTERS = {
     "avr": "You may change r0, r18 to r27, r30, r31 and the flags. r2 to r17, r28 and r29 are the "
@@ -55,12 +54,22 @@ def _fields(lab: Lab) -> dict[str, str]:
         "files": listing([f"`{name}`" for name in lab.submit]),
         "prototypes": f"```c\n{declared}\n```",
         "convention": "\n\n".join(
-            [*(_arguments(each, lab.isa) for each in functions), paragraph(_REGISTERS[lab.isa])]
+            [*(_arguments(each, lab.isa) for each in functions), paragraph(_registers(lab))]
         ),
         "tiers": _tiers(lab),
         "rules": _rules(lab),
         **{f"tier.{tier.name}": target(tier) for tier in lab.tiers},
     }
+
+
+def _registers(lab: Lab) -> str:
+    text = _REGISTERS[lab.isa]
+    if text != _AARCH32 or not {"neon", "fp"} & lab.core.features:
+        return text
+    kind, kept = "vector", "d8 to d15 (q4 to q7)"
+    if "neon" not in lab.core.features:
+        kind, kept = "floating-point", "s16 to s31"
+    return f"{text} Of the {kind} registers only {kept} are the caller's: use `vpush` and `vpop`."
 
 
 def _arguments(function: Function, isa: str) -> str:

@@ -70,7 +70,7 @@ def _run_all(lab: Lab, cases: Sequence[Case], program: Program) -> Report:
             if is_audited and (audit := Audit.of(run)).leaks:
                 leaky[call.symbol] = audit
         except CyclelabError as error:
-            return Report(lab, "wrong", *findings.misbehaviour(case, error))
+            return Report(lab, "wrong", *findings.misbehaviour(case, error, program.name))
 
     samples = list({case.label: case for case in cases}.values())  # the last of each
     if varying or len(paths) > len(samples):

@@ -22,15 +22,12 @@ _KEYS = (
 )
 _RESERVED = (LAB_FILE, model.HANDOUT_FILE, model.CASES_FILE, model.CORE_FILE)
 _DEFINE = re.compile(r"[A-Za-z_]\w*(=.*)?")
-_COURSE = (
-    *("avr-multiplier", "spills", "montgomery", "neon-stalls", "sams2", "timing-leak"),
-    "accelerator",
-)
 
 
 def shipped_labs() -> dict[str, Path]:
-    """The folders of the course's labs, in the order that it takes them."""
-    return {name: data_root() / "lessons" / "labs" / name for name in _COURSE}
+    """The folders of the course's labs, by name."""
+    files = (data_root() / "lessons" / "labs").glob(f"*/{LAB_FILE}")
+    return {path.parent.name: path.parent for path in sorted(files)}
 
 
 def find_lab(name: str | Path) -> Lab:
@@ -38,21 +35,22 @@ def find_lab(name: str | Path) -> Lab:
 
     A bare name of the course never means a folder, which could be a student's.
     """
-    if name in shipped_labs():
-        return read_lab(shipped_labs()[str(name)] / LAB_FILE)
-    path = Path(name)
-    if not path.exists():
-        cause = f"neither a lab's folder nor one of `lab list`; {nearest(path.name, _COURSE)}"
-        raise InputError(cause, name)
-    return read_lab(path / LAB_FILE if path.is_dir() else path)
+    shipped, path = shipped_labs(), Path(name)
+    if name in shipped:
+        return read_lab(shipped[str(name)] / LAB_FILE)
+    file = path / LAB_FILE if path.is_dir() else path
+    if not file.exists() or file.suffix.lower() == ".zip":
+        cause = f"neither a folder with a {LAB_FILE} nor one of `lab list`"
+        raise InputError(f"{cause}; {nearest(path.name, shipped)}", name)
+    return read_lab(file)
 
 
 def read_lab(path: Path) -> Lab:
     path = path.absolute()
     document = Document(path, read_bytes(path))
     top, folder = Table(document, document.values), path.parent
-    if (version := top.get("version", int)) != VERSION:
-        cause = f"this cyclelab reads labs of version {VERSION}, not {version}"
+    if (version := top.get("version", int)) != VERSION:  # first, since its keys may be unknown
+        cause = model.too_new(version) if version > VERSION else f"version must be {VERSION}"
         raise top.error("version", cause)
     top.allow(_KEYS)
     core = _core(top, folder)

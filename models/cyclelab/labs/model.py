@@ -17,6 +17,13 @@ TYPES = tuple(f"{sign}{bits}" for sign in "ui" for bits in (8, 16, 32, 64))
 Sizes = Mapping[str, int]
 
 
+def too_new(version: int) -> str:
+    """What to say of a lab's file or recorded cases that a later release wrote."""
+    return (
+        f"version {version} is newer than the {VERSION} that this release reads; upgrade cyclelab"
+    )
+
+
 @dataclass(frozen=True)
 class Parameter:
     """An argument. With a `count` it is a pointer to that many elements, and otherwise a value."""

@@ -1,6 +1,7 @@
 """Pick a student's work out of whatever was handed in."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -10,6 +11,8 @@ from cyclelab.labs.model import LAB_FILE, Lab
 from cyclelab.views.layout import listing
 
 MAX_FILE_BYTES, MAX_INCLUDED = 1 << 20, 32
+NOT_FOUND = "not found"
+_MAIN = re.compile(rb"\bint\s+main\s*\(")
 _LONGEST_PATH = 250  # bytes
 _INCLUDED = (".h", ".inc", ".i", ".s", ".c", ".bin", ".txt", ".svh", ".vh")
 # What platforms, browsers and editors add: mul-2.S, mul (2).S, mul.S.txt
@@ -61,23 +64,34 @@ def pick(
 
 
 def _choose(name: str, lab: Lab, entries: Sequence[Entry], notes: list[str]) -> Entry:
-    candidates = _candidates(name, lab, entries)
+    starter = None if lab.recorded else (lab.folder / name).read_bytes()
+
+    def is_changed(entry: Entry) -> bool:
+        return starter is None or not is_same_text(_content(entry), starter)
+
+    named, similar, alike = _candidates(name, lab, entries)
+    if not named:
+        candidates = similar or alike
+    elif any(map(is_changed, named)):  # a later attempt counts, whatever the student called it
+        latest = max(each.attempt for each in named)
+        candidates = named + [each for each in similar if each.attempt > latest]
+    else:  # the student kept the starter, and may have worked on a copy
+        candidates = named + [each for each in similar + alike if _is_work(_content(each), lab)]
     if not candidates:
         for entry in (each for each in entries if each.refusal):
             entry.read(0)  # says why it cannot be
         there = [each.name for each in entries if each.parts[-1] != NOTHING]
-        raise InputError(f"not found; the submission has {listing(there[:5]) or 'no files'}", name)
+        cause = f"{NOT_FOUND}; the submission has {listing(there[:5]) or 'no files'}"
+        if any(each.lower().endswith((".rar", ".7z")) for each in there):
+            cause += ", and only zip and tar archives are opened"
+        raise InputError(cause, name)
     checked = {each.parts[:-1] for each in entries if each.parts[-1] == LAB_FILE}
-    starter = None if lab.recorded else (lab.folder / name).read_bytes()
 
     def rank(entry: Entry) -> tuple[object, ...]:
-        try:
-            is_changed = entry.read(MAX_FILE_BYTES) != starter
-        except InputError:
-            is_changed = True
         was_checked = entry.parts[-1] == name and entry.parts[:-1] in checked
         repeats = [_original(part)[1] for part in entry.parts]
-        return entry.attempt, is_changed, was_checked, -len(entry.parts), repeats, entry.name
+        merits = is_changed(entry), was_checked, entry in named or _is_work(_content(entry), lab)
+        return entry.attempt, *merits, -len(entry.parts), repeats, entry.name
 
     best = max(candidates, key=rank) if len(candidates) > 1 else candidates[0]
     if others := [each.name for each in candidates if each is not best]:
@@ -87,8 +101,30 @@ def _choose(name: str, lab: Lab, entries: Sequence[Entry], notes: list[str]) -> 
     return best
 
 
-def _candidates(name: str, lab: Lab, entries: Sequence[Entry]) -> list[Entry]:
-    """Files of that name, or else with that name in theirs, or else of that kind."""
+def is_same_text(one: bytes, other: bytes) -> bool:
+    """An editor that only saves a file may add a byte-order mark and change its line endings."""
+    return one.removeprefix(BOM_UTF8).split() == other.removeprefix(BOM_UTF8).split()
+
+
+def _content(entry: Entry) -> bytes:
+    """For weighing a file. If it cannot be read and is chosen, the reason comes out then."""
+    try:
+        return entry.read(MAX_FILE_BYTES)
+    except InputError:
+        return b""
+
+
+def _is_work(content: bytes, lab: Lab) -> bool:
+    """Whether it names a function or module of the lab, and is no test program of the student's."""
+    text = content.replace(b"\0", b"")
+    names = [lab.device.top, *lab.functions] if lab.device else lab.functions
+    return any(name.encode() in text for name in names) and not _MAIN.search(text)
+
+
+def _candidates(
+    name: str, lab: Lab, entries: Sequence[Entry]
+) -> tuple[list[Entry], list[Entry], list[Entry]]:
+    """Files of that name, those with that name in theirs, and those of that kind."""
     wanted = PurePosixPath(name.lower())
     others = {PurePosixPath(each).name.lower() for each in (*lab.submit, *lab.given)} - {
         wanted.name
@@ -107,7 +143,4 @@ def _candidates(name: str, lab: Lab, entries: Sequence[Entry]) -> list[Entry]:
             named.append(entry)
         elif original.suffix in suffixes and not others & {own, original.name}:
             (similar if wanted.stem in original.stem else alike).append(entry)
-    found = named or similar or (alike if is_only_one else [])
-    # A later attempt counts, whatever the student called it.
-    latest = max((each.attempt for each in found), default=0)
-    return found + [each for each in similar if each.attempt > latest]
+    return named, similar, alike if is_only_one else []

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from cyclelab.errors import InputError
 from cyclelab.files import display_path, read_text
 from cyclelab.labs.cases import Case
-from cyclelab.labs.model import VERSION, Lab, Parameter, Sizes
+from cyclelab.labs.model import VERSION, Lab, Parameter, Sizes, too_new
 from cyclelab.labs.values import size_in_bytes
 
 
@@ -31,6 +31,8 @@ def recorded_cases(lab: Lab) -> list[Case]:
     path, cases = lab.folder / lab.recorded, []
     try:
         document = json.loads(read_text(path))
+        if document["version"] > VERSION:
+            raise InputError(too_new(document["version"]), display_path(path))
         for each in document["cases"]:
             function, sizes = lab.functions[each["function"]], each["sizes"]
             operands = _values(each["operands"], function.inputs, sizes)

@@ -98,9 +98,10 @@ def show(parameter: Parameter, data: bytes, around: int = 0) -> str:
 
 
 def prototype(name: str, parameters: Iterable[Parameter], returns: Parameter | None) -> str:
-    """
-    >>> prototype("f", [Parameter("a", "u8", count="n"), Parameter("n", "u32")], None)
-    'void f(const uint8_t a[n], uint32_t n);'
+    """Students copy it, so it must compile: C knows no size before it is declared.
+
+    >>> prototype("f", [Parameter("a", "u8", count="n // 2"), Parameter("n", "u32")], None)
+    'void f(const uint8_t a[/* n / 2 */], uint32_t n);'
     """
 
     def c_type(each: Parameter) -> str:
@@ -110,6 +111,7 @@ def prototype(name: str, parameters: Iterable[Parameter], returns: Parameter | N
         if each.count is None:
             return f"{c_type(each)} {each.name}"
         length = each.count.replace("//", "/")
+        length = length if length.isdigit() else f"/* {length} */"
         return f"{'const ' * (each.role == 'in')}{c_type(each)} {each.name}[{length}]"
 
     listed = ", ".join(map(declared, parameters)) or "void"

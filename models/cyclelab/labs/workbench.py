@@ -40,7 +40,7 @@ def build_submission(lab: Lab, files: Mapping[str, bytes], folder: Path, random:
     given = {name: read_bytes(lab.folder / name) for name in lab.given}
     private = {name: files[name] for name in lab.submit if not name.endswith(SOURCE_SUFFIXES)}
     private |= given | {
-        ".caller.s": caller.source(lab.functions.values(), lab.isa, random).encode()
+        caller.FILE: caller.source(lab.functions.values(), lab.isa, random).encode()
     }
     everything = {**files, **given} | {f"{PRIVATE}/{name}": private[name] for name in private}
     for name, content in everything.items():
@@ -50,7 +50,7 @@ def build_submission(lab: Lab, files: Mapping[str, bytes], folder: Path, random:
         except (FileExistsError, NotADirectoryError, IsADirectoryError):
             raise InputError("is the name of both a file and a folder", name) from None
 
-    names = [*lab.submit, *(f"{PRIVATE}/{name}" for name in (*lab.given, ".caller.s"))]
+    names = [*lab.submit, *(f"{PRIVATE}/{name}" for name in (*lab.given, caller.FILE))]
     units = tuple(Unit(folder / name) for name in names if name.endswith(SOURCE_SUFFIXES))
     symbols = (*lab.functions, *map(caller.symbol_for, lab.functions))
     symbols += (HANDLER,) * bool(lab.device)
@@ -65,8 +65,10 @@ def build_submission(lab: Lab, files: Mapping[str, bytes], folder: Path, random:
 def _check_program(program: Program, lab: Lab) -> None:
     for name in lab.functions:
         if name in program.undefined.values() or name not in program.symbols:
-            advice = f"in assembly it needs `.global {name}`, and in C it may not be static"
-            raise InputError(f"the function {name} is missing; {advice}", program.name)
+            in_c = program.name.endswith(".c")
+            advice = "it may not be static" if in_c else f"it needs `.global {name}`"
+            cause = f"the function {name} is missing; keep that name, and {advice}"
+            raise InputError(cause, program.name)
     if sum(len(each.data) for each in program.segments) > MAX_PROGRAM_BYTES:
         raise InputError(f"takes more than {MAX_PROGRAM_BYTES >> 20} MiB of memory", program.name)
     for span in (each.span for each in program.segments if each.writable):

@@ -1,12 +1,17 @@
 """`cyclelab lessons`: what it writes, what it keeps, and how it fails."""
 
 import json
+import re
+import shlex
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from cyclelab import tools
 from cyclelab.cli.lessons import command
 from cyclelab.course import execution, sources
 from cyclelab.course.folder import RECORD, write_files
@@ -71,7 +76,7 @@ def test_only_an_untouched_older_copy_is_renewed(tmp_path):
     assert not (tmp_path / "nowhere").exists()
 
 
-@pytest.mark.parametrize("record", [b"{", b"[]", b"\xff\xfe\xfd"])
+@pytest.mark.parametrize("record", [b"{", b"[]", b'{"version": 1, "files": 7}', b"\xff\xfe\xfd"])
 def test_a_damaged_record_costs_no_work(tmp_path, record):
     write_files(tmp_path, {"a": "old"})
     (tmp_path / RECORD).write_bytes(record)
@@ -106,9 +111,19 @@ def test_a_failing_cell_is_named_by_its_line(course, tmp_path):
 def test_without_jupyter_it_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(execution, "find_spec", lambda name: None)
     monkeypatch.setattr("cyclelab.cli.lessons.find_spec", lambda name: None)
-    assert 'pip install ".[lessons]"' in lessons(tmp_path)
-    with pytest.raises(InputError, match=r'pip install "\.\[lessons\]"'):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    extra = {each.partition(">")[0] for each in project["optional-dependencies"]["lessons"]}
+    words = shlex.split(re.search("install JupyterLab: (.*)", lessons(tmp_path))[1])
+    assert words[:4] == [sys.executable, "-m", "pip", "install"] and set(words[4:]) == extra
+    with pytest.raises(InputError, match="-m pip install jupyterlab"):
         lessons(tmp_path, "--html")
+
+
+def test_a_missing_tool_stops_the_pages_before_any_lesson_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(tools.Tool, "find", lambda tool: None if tool is tools.YOSYS else "found")
+    with pytest.raises(InputError, match="yosys is needed"):
+        lessons(tmp_path, "--html")
+    assert "apt-get install verilator" in lessons(tmp_path)
 
 
 def test_other_commands_import_nothing_of_the_notebooks():

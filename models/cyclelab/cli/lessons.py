@@ -15,6 +15,7 @@ from cyclelab.views.layout import counted, printable
 if TYPE_CHECKING:
     from cyclelab.course.sources import Lesson
 
+_TOOLS = (tools.AVR_GCC, tools.VERILATOR, tools.YOSYS)
 _SAID = {
     "written": "Wrote {}",
     "renewed": "Renewed {} that you had not changed",
@@ -35,7 +36,8 @@ def command(folder: Path, html: bool, as_json: bool) -> None:
 
     if html:
         execution.require_jupyter()
-        tools.AVR_GCC.require()
+        for tool in _TOOLS:  # now, rather than minutes into the run
+            tool.require()
     lessons = all_lessons()
     texts = {
         f"{each.name}.ipynb": editions.notebook_text(editions.student_cells(each))
@@ -50,11 +52,11 @@ def command(folder: Path, html: bool, as_json: bool) -> None:
     if html:
         said.append(f"To read them, open {(folder / 'html' / 'index.html').absolute().as_uri()}")
     if not find_spec("jupyterlab"):
-        said.append(f"To run them you need JupyterLab. {execution.INSTALL}")
+        said.append(f"First install JupyterLab: {execution.INSTALL}")
     opening = shlex.join([sys.executable, "-m", "jupyterlab", str(folder.absolute())])
     said.append(f"To work on them in JupyterLab: {opening}")
-    if not tools.AVR_GCC.find():
-        said.append(f"The AVR lessons need more tools. On Debian or Ubuntu: {tools.AVR_GCC.advice}")
+    for advice in dict.fromkeys(tool.advice for tool in _TOOLS if not tool.find()):
+        said.append(f"Some lessons need more tools. On Debian or Ubuntu: {advice}")
     click.echo(printable("\n".join(said)))
 
 

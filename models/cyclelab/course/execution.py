@@ -1,6 +1,8 @@
 """Run a lesson's cells in a Jupyter kernel of this same Python, in a scratch folder."""
 
 import os
+import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +12,10 @@ from cyclelab.course.editions import notebook_text
 from cyclelab.course.sources import Cell, Lesson
 from cyclelab.errors import InputError
 
-INSTALL = 'In a clone of cyclelab, run: pip install ".[lessons]"'
+# The packages of the extra `lessons`, by name: that needs neither a clone nor the wheel's file.
+INSTALL = shlex.join(
+    [sys.executable, "-m", "pip", "install", "jupyterlab", "ipykernel", "nbclient"]
+)
 CELL_SECONDS = 600
 
 Outputs = dict[Cell, list[dict[str, Any]]]
@@ -18,7 +23,9 @@ Outputs = dict[Cell, list[dict[str, Any]]]
 
 def require_jupyter() -> None:
     if not (find_spec("nbclient") and find_spec("ipykernel")):
-        raise InputError(f"--html runs the lessons, which needs nbclient and ipykernel. {INSTALL}")
+        raise InputError(
+            f"--html runs the lessons, which needs Jupyter. Install it with: {INSTALL}"
+        )
 
 
 def execute(lesson: Lesson, cells: list[Cell]) -> Outputs:

@@ -9,6 +9,7 @@ from cyclelab.errors import InputError
 from cyclelab.files import digest, read_bytes, write_atomically
 
 RECORD = ".cyclelab-lessons.json"  # the digest of each file, as it was last written
+VERSION = 1
 
 Fate = Literal["written", "renewed", "current", "kept"]
 
@@ -27,7 +28,9 @@ def write_files(folder: Path, files: Mapping[str, str]) -> dict[str, Fate]:
             write_atomically(folder / name, text)
         if fate != "kept" and record.get(name) != digest(text):
             record[name] = digest(text)
-            write_atomically(folder / RECORD, json.dumps(record, indent=1))
+            write_atomically(
+                folder / RECORD, json.dumps({"version": VERSION, "files": record}, indent=1)
+            )
     return fates
 
 
@@ -46,6 +49,9 @@ def _read_record(path: Path) -> dict[str, object]:
     """Without a readable record, every file that differs counts as the student's."""
     try:
         record = json.loads(read_bytes(path))
-    except (InputError, ValueError):
+        if record["version"] <= VERSION:
+            return dict(record["files"])
+    except (InputError, ValueError, LookupError, TypeError):
         return {}
-    return record if isinstance(record, dict) else {}
+    cause = f"version {record['version']} is newer than the {VERSION} that this release reads"
+    raise InputError(f"{cause}; upgrade cyclelab, or choose another folder", path)

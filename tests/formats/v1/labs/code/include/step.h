@@ -1,0 +1,3 @@
+#include <stdint.h>
+
+#define STEPPED(x) ((x) ^ STEP)

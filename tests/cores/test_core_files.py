@@ -15,13 +15,18 @@ ARM = [key for key in shipped_cores() if load_core(key).pipeline]
 MINE = 'extends = "a53"\n\n[timing]\nmul-x = { latency = 9, source = "assumed" }\n'
 
 
+def read(key):
+    return tomllib.loads((FOLDER / f"{key}.toml").read_text())
+
+
 @pytest.mark.parametrize("key", ARM)
 def test_every_number_names_its_source(key):
-    document = tomllib.loads((FOLDER / f"{key}.toml").read_text())
-    parent = tomllib.loads((FOLDER / f"{document.get('extends', key)}.toml").read_text())
-    known = {*parent["sources"], "fitted", "assumed"}
+    document, known = read(key), {"fitted", "assumed"}
+    while key:
+        known |= read(key).get("sources", {}).keys()
+        key = read(key).get("extends")
     rows = [row for table in NAMED_TABLES for row in document.get(table, {}).values()]
-    for row in [parent["pipeline"], *rows]:
+    for row in filter(None, [document.get("pipeline"), *rows]):
         assert re.match(r"\w+", row["source"])[0] in known
 
 

@@ -1,4 +1,4 @@
-"""What the tests of the catalogue share: which kernels are quick enough, and hard operands."""
+"""What the tests of the catalogue share: the quick kernels, their outputs, and hard operands."""
 
 import os
 import tomllib
@@ -31,6 +31,7 @@ HEADLINES = [
         "c/ntt_sams2_256",
     ]
 ]
+Q_AND_PSI = {256: (7681, 62), 512: (12289, 49)}
 SLOW = bool(os.environ.get("CYCLELAB_SLOW_TESTS"))
 slow = pytest.mark.skipif(not SLOW, reason="runs only with scripts/test --slow")
 
@@ -61,6 +62,10 @@ def each(kernels, most_instructions=20_000_000, one_size=False):
 def result(name, **inputs):
     """The output `r` of a kernel."""
     return cyclelab.run(name, inputs=inputs).outputs["r"]
+
+
+def point(run):
+    return run.outputs["x"], run.outputs["y"]
 
 
 def carry_heavy(bits, draw):

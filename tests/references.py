@@ -24,8 +24,9 @@ def numbers(record, **names):
     return {ours: int(record[theirs], 16) for ours, theirs in names.items()}
 
 
-def openssl(*arguments):
-    return subprocess.run(["openssl", *map(str, arguments)], capture_output=True, check=True).stdout
+def openssl(*arguments, data=b""):
+    command = ["openssl", *map(str, arguments)]
+    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
 
 
 def key_pair(curve, path):

@@ -8,9 +8,8 @@ import cyclelab
 from cyclelab.algorithms.karatsuba import karatsuba
 from cyclelab.algorithms.limbs import Machine
 from cyclelab.algorithms.montgomery import redc_rps
-from cyclelab.records import Buffer
 from kernel_cases import result
-from raw_calls import call_again
+from raw_calls import result_again
 
 
 def test_range_of_montgomery_reduction():
@@ -87,7 +86,5 @@ def test_range_of_ted379_subtraction(a, b):
     printed = ((a - b) % 2**383 - 16 * 19 * (a < b)) % 2**384
     assert printed % p != (a - b) % p
 
-    run = cyclelab.run("avr/fsub_lazy_ted379")
-    r, operands = run.call.arguments[0], {"a": a, "b": b}  # past p, which the harness would refuse
-    buffers = [Buffer(name, x.to_bytes(48, "little")) for name, x in operands.items()]
-    assert int.from_bytes(call_again(run, r, *buffers).contents[r], "little") % p == (a - b) % p
+    run = cyclelab.run("avr/fsub_lazy_ted379")  # the harness would refuse operands past p
+    assert result_again(run, a, b) % p == (a - b) % p

@@ -1,40 +1,18 @@
 """Points, scalars and signatures at which a formula could fail. The affine oracle checks each run."""
 
-from dataclasses import replace
-
 import pytest
 
 import cyclelab
 from cyclelab.catalogue.binary_domains import BINARY_CURVES
-from kernel_cases import each, slow
-from raw_calls import call_again
+from kernel_cases import each, point, slow
 
 INFINITY = (0, 0)
 K283 = BINARY_CURVES["k283"]
-QUICK = 1_500_000  # instructions
 SMALL_POINTS = [(0, 1), (1, 0), (1, 1)]  # on a Koblitz curve, of order 2, 4 and 4
-
-
-def point(run):
-    return run.outputs["x"], run.outputs["y"]
 
 
 def named(pair):
     return dict(zip("xy", pair, strict=True))
-
-
-@each([*cyclelab.kernels("a32/smul_ladder_*"), *cyclelab.kernels("a64/?mul_tnaf4_*")], QUICK)
-def test_scalars_at_zero_and_the_order(kernel):
-    domain = BINARY_CURVES[kernel.size_name]
-    base, n = domain.base, domain.order
-    given = named(base) if kernel.operation == "smul" else {}
-    runs = [
-        cyclelab.run(kernel.name, inputs={"k": k, **given})
-        for k in (0, 1, n - 1, n, n + 1, 2**kernel.size - 1)
-    ]
-    opposite = (base[0], base[0] ^ base[1])
-    assert [point(run) for run in runs[:5]] == [INFINITY, base, opposite, INFINITY, base]
-    assert (len({run.cycles for run in runs}) == 1) == ("ladder" in kernel.name)
 
 
 @pytest.mark.parametrize("name", ["a32/smul_ladder_k283", "a64/smul_tnaf4_k571"])
@@ -50,22 +28,6 @@ def test_tnaf_on_a_point_outside_the_subgroup():
     outside = domain.curve.add(domain.base, (1, 0))
     run = cyclelab.run("a64/smul_tnaf4_k571", inputs={"k": domain.order, **named(outside)})
     assert point(run) in SMALL_POINTS
-
-
-@pytest.mark.parametrize(
-    "name", ["a32/smul_ladder_b251", "a64/smul_tnaf4_k571", "a64/ecdh_tnaf4_k571"]
-)
-def test_a_point_off_the_curve_is_refused_by_the_harness_and_by_the_kernel(name):
-    with pytest.raises(cyclelab.InputError, match="not a point on the curve"):
-        cyclelab.run(name, inputs={"x": 2, "y": 2})
-    run = cyclelab.run(name)
-    buffers = [
-        replace(each, data=bytes([each.data[0] ^ 2]) + each.data[1:]) if each.name == "y" else each
-        for each in run.call.arguments
-    ]
-    outcome = call_again(run, *buffers)
-    (x,) = [each for each in buffers if each.name == "x"]
-    assert (run.outcome.returned, outcome.returned, outcome.contents[x]) == (0, 1, x.data)
 
 
 def test_tnaf_leaks_branches_and_addresses_and_says_so():

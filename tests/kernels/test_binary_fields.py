@@ -9,8 +9,8 @@ import pytest
 
 import cyclelab
 from cyclelab.records import Buffer
-from kernel_cases import carry_heavy, each
-from raw_calls import call_again
+from kernel_cases import carry_heavy, each, result
+from raw_calls import call_again, result_again
 
 TAILS = {251: 0b10010101, 283: 0b1000010100001, 571: 0b10000100101}
 KERNELS = [
@@ -51,11 +51,9 @@ def test_right_on_extreme_operands_and_in_place(kernel):
 def test_every_pair_of_bytes_lands_in_its_place():
     """The product is linear in each operand, and an instruction multiplies within the bytes."""
     run = cyclelab.run("a32/clmul_vmull_64")
-    r = run.call.arguments[0]
     for i, j in product(range(8), repeat=2):
         a, b = 0xFF << 8 * i, 0xB5 << 8 * j
-        factors = [Buffer(name, x.to_bytes(8, "little")) for name, x in (("a", a), ("b", b))]
-        assert int.from_bytes(call_again(run, r, *factors).contents[r], "little") == times(a, b)
+        assert result_again(run, a, b) == times(a, b)
 
 
 def test_that_takes_eight_multiplications():
@@ -66,7 +64,7 @@ def test_that_takes_eight_multiplications():
 @each(cyclelab.kernels("*/finv_itoh_*"))
 def test_inversion_of_zero_and_of_extreme_elements(kernel):
     def inverse(a):
-        return cyclelab.run(kernel.name, inputs={"a": a}).outputs["r"]
+        return result(kernel.name, a=a)
 
     assert inverse(0) == 0
     for a in (1, (1 << kernel.size) - 1):

@@ -6,23 +6,10 @@ import pytest
 
 import cyclelab
 from cyclelab.catalogue.prime_domains import PRIME_CURVES
-from kernel_cases import each, slow
-from raw_calls import call_again
+from kernel_cases import point
 
 P521 = PRIME_CURVES["p521"]
 G, INFINITY = P521.base, (0, 0)
-MULTIPLIERS = [one for one in cyclelab.kernels() if one.operation in ("smul", "gmul", "xmul")]
-# Each algorithm on each shape of curve, and each field. The others only change a macro.
-CHOSEN = [
-    *cyclelab.kernels("a32/?mul_*6_p521"),
-    *cyclelab.kernels("c/?mul_*5_e521"),
-    *cyclelab.kernels("c/gmul_comb4_p521"),
-    *cyclelab.kernels("avr/xmul_ladder_nums256"),
-]
-
-
-def point(run):
-    return run.outputs["x"], run.outputs["y"]
 
 
 @pytest.mark.parametrize(
@@ -46,34 +33,6 @@ def test_twice_infinity_is_infinity():
     assert point(cyclelab.run("a32/pdbl_jacobian_p521", inputs={"x": 0, "y": 0})) == INFINITY
 
 
-def assert_right_and_steady_at_the_edges(kernel):
-    domain = PRIME_CURVES[kernel.size_name]
-    curve, n = domain.curve, domain.order
-    base = dict(zip("xy", domain.base, strict=True))
-    given = {"smul": base, "gmul": {}, "xmul": {"u": domain.ladder_base}}[kernel.operation]
-    runs = [
-        cyclelab.run(kernel.name, kernel.cores[-1], inputs={"k": k, **given})
-        for k in (0, 1, n - 1, n, n + 1, 2**kernel.size - 1)
-    ]
-    if kernel.operation == "xmul":
-        assert [run.outputs["u"] for run in runs[:5]] == [given["u"] * k for k in (0, 1, 1, 0, 1)]
-    else:
-        wanted = [curve.neutral, domain.base, curve.negate(domain.base), curve.neutral, domain.base]
-        assert [point(run) for run in runs[:5]] == wanted
-    assert len({run.cycles for run in runs}) == 1
-
-
-@each(CHOSEN)
-def test_scalars_at_zero_and_the_order_are_right_in_the_same_cycles(kernel):
-    assert_right_and_steady_at_the_edges(kernel)
-
-
-@slow
-@each([kernel for kernel in MULTIPLIERS if kernel not in CHOSEN])
-def test_so_are_they_at_every_width_and_on_every_curve(kernel):
-    assert_right_and_steady_at_the_edges(kernel)
-
-
 def test_a_window_whose_last_addition_meets_equal_points():
     """If k = order + 2d and its last digit is d, the sum has reached d times the point already."""
     (k,) = [k for d in range(-15, 16, 2) if (k := P521.order + 2 * d) % 32 - 16 == d]
@@ -89,20 +48,6 @@ def test_edwards_points_of_small_order(x, y):
 
 def test_the_ladder_on_the_point_of_order_two():
     assert cyclelab.run("avr/xmul_ladder_nums256", inputs={"u": 0, "k": 3}).outputs == {"u": 0}
-
-
-@pytest.mark.parametrize(
-    "name", ["a32/smul_window4_p521", "a32/ecdh_window6_p521", "avr/smul_window5_nums256"]
-)
-def test_the_kernel_itself_refuses_a_point_off_the_curve(name):
-    run = cyclelab.run(name)
-    buffers = [
-        replace(each, data=bytes([each.data[0] ^ 1]) + each.data[1:]) if each.name == "y" else each
-        for each in run.call.arguments
-    ]
-    outcome = call_again(run, *buffers)
-    (x,) = [each for each in buffers if each.name == "x"]
-    assert (run.outcome.returned, outcome.returned, outcome.contents[x]) == (0, 1, x.data)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,9 @@ import random
 import pytest
 
 import cyclelab
-from kernel_cases import slow
+from kernel_cases import Q_AND_PSI, slow
 
-Q = {256: 7681, 512: 12289}
-PSI = {256: 62, 512: 49}
+Q = {n: q for n, (q, _) in Q_AND_PSI.items()}
 AVR, NEON = "avr/{}_montgomery_{}", "a32/{}_sams2_{}"
 FAILING = 92  # a seed whose key and ciphertext have too much noise
 SIZES = [256, pytest.param(512, marks=slow)]
@@ -38,9 +37,9 @@ def test_noise_can_spoil_a_bit_and_both_cores_spoil_the_same_one():
 @pytest.mark.parametrize("n", SIZES)
 @pytest.mark.parametrize("family", [AVR, NEON], ids=["avr", "neon"])
 def test_decryption_rounds_at_exactly_a_quarter_and_three_quarters(family, n):
-    q = Q[n]
+    q, psi = Q_AND_PSI[n]
     edges = {0: 0, q // 4: 0, q // 4 + 1: 1, q // 2: 1, 3 * q // 4: 1, 3 * q // 4 + 1: 0, q - 1: 0}
-    points = [pow(PSI[n], 2 * i + 1, q) for i in range(n)]
+    points = [pow(psi, 2 * i + 1, q) for i in range(n)]
     # With s = c1 = -1, the largest factors, s*c1 + c2 has the edges as its first coefficients.
     c2 = [(sum(c * x**j for j, c in enumerate(edges)) - 1) % q for x in points]
     found = outputs(family, "rlwedec", n, s=[q - 1] * n, c1=[q - 1] * n, c2=c2)

@@ -2,8 +2,6 @@
 
 import base64
 import random
-import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import pytest
 import cyclelab
 from cyclelab.catalogue.rsa import RsaPrivate, RsaPublic
 from kernel_cases import carry_heavy, each, slow
+from references import needs_openssl, openssl
 
 E = 65537
 HERE = Path(__file__).parent
@@ -70,11 +69,6 @@ def test_private_operation_on_extreme_inputs_in_the_same_number_of_cycles(kernel
     assert len({run.cycles for _, run in runs}) == 1
 
 
-def openssl(*arguments, data=b""):
-    command = ["openssl", *map(str, arguments)]
-    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
-
-
 def integers_in(pem):
     """Those of a PKCS #1 key: a DER sequence of integers."""
     der = base64.b64decode(b"".join(pem.splitlines()[1:-1]))
@@ -88,7 +82,7 @@ def integers_in(pem):
     return found
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
+@needs_openssl
 @each(PUBLIC + PRIVATE, most_instructions=100_000_000)
 def test_agrees_with_a_key_and_the_raw_results_of_openssl(kernel, tmp_path):
     key, length = tmp_path / "key.pem", kernel.size // 8

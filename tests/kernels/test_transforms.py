@@ -6,9 +6,7 @@ import pytest
 
 import cyclelab
 from cyclelab.catalogue import find_kernel
-from kernel_cases import each, slow
-
-Q_AND_PSI = {256: (7681, 62), 512: (12289, 49)}
+from kernel_cases import Q_AND_PSI, each, slow
 
 
 def evaluate(a, point, q):

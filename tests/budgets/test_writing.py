@@ -8,7 +8,7 @@ import pytest
 
 import cyclelab
 from cyclelab import budgets
-from cyclelab.budgets import updating
+from cyclelab.budgets import text, updating
 
 LAID_OUT = """\
 # Budgets of Zoë's library
@@ -166,11 +166,14 @@ def test_add_gives_a_kernel_each_of_its_cores_once(project):
     assert project.file.read_text() == before
 
 
-def test_add_refuses_a_call_that_lacks_an_argument(project):
-    project.write("f.c", "void f(char *r,\n int n) { while (n--) r[n] ^= n; }")
-    with pytest.raises(cyclelab.InputError, match=r"f.c: f takes 2 arguments, not 1"):
-        budgets.add(project.file, "f.c:f", ["m4"], {"args": ["buf:8"]})
-    assert budgets.add(project.file, "f.c:f", ["m4"], {"args": ["buf:8", 8]}).exit_status == 0
+def test_add_says_when_a_call_lacks_an_argument(project):
+    """A missing length is 0, so the budget would guard a call that does nothing."""
+    project.write("f.c", "void f(char *r, int n) { while (n--) r[n] ^= n; }")
+    short, whole = (
+        text.render(budgets.add(project.file, "f.c:f", ["m4"], {"args": args}))
+        for args in (["buf:8"], ["buf:8", 8])
+    )
+    assert "f was given only 1 --arg" in short and "--arg" not in whole
 
 
 def test_add_starts_no_file_for_what_fails(project):

@@ -11,15 +11,13 @@ from cyclelab import progress
 from cyclelab.budgets.document import Document, spell
 from cyclelab.budgets.entries import VERSION, Entry, Unusable, entries_of
 from cyclelab.budgets.keys import read_key
-from cyclelab.budgets.paths import is_kernel, relocate, split_target
-from cyclelab.budgets.prototypes import declared_arguments
+from cyclelab.budgets.paths import is_kernel, relocate
 from cyclelab.budgets.search import NAMES, is_budget_file
 from cyclelab.budgets.updating import Policy, record
 from cyclelab.budgets.verdict import Report, Verdict
 from cyclelab.catalogue import find_kernel
 from cyclelab.errors import Finding, InputError
 from cyclelab.files import display_path, read_bytes
-from cyclelab.views.layout import counted
 
 _START = f"""\
 # `cyclelab budget check` tests these. `cyclelab budget update` moves the limits to today's counts.
@@ -46,7 +44,6 @@ def add(
             read_key(key, value)
         except ValueError as error:
             raise InputError(str(error)) from None
-    _refuse_too_few_arguments(target, len(keys.get("args", ())))
 
     document = _open(path)
     move = partial(_from_budget_folder, path.resolve().parent)
@@ -63,14 +60,6 @@ def add(
             advance(1)
     written = entries_of(document.save())[-len(cores) :]
     return Report([replace(each, entry=new) for each, new in zip(verdicts, written, strict=True)])
-
-
-def _refuse_too_few_arguments(target: str, given: int) -> None:
-    """A missing length is 0, and its budget would guard a call that does nothing."""
-    file, symbol = split_target(target)
-    if symbol and given < (needed := declared_arguments(Path(file), symbol)):
-        cause = f"{symbol} takes {counted(needed, 'argument')}, not {given}; give an --arg for each"
-        raise InputError(cause, file)
 
 
 def _measure(document: Document, entry: Entry) -> Verdict:

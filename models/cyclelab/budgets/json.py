@@ -38,5 +38,6 @@ def _verdict(verdict: Verdict) -> Json:
         "drift": [each._asdict() for each in verdict.drift],
         "tighten": verdict.slack,
         "unguarded": verdict.unguarded,
+        "remarks": list(verdict.remarks),
         "edits": list(verdict.edits),
     }

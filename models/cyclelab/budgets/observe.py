@@ -31,6 +31,7 @@ class Observation:
     isa: str
     returns: str | None  # as the entry or the source says
     checked: bool  # by an oracle, `expect` or `reference`
+    remarks: tuple[str, ...]
     explanation: api.Explanation | None = None
 
 
@@ -55,7 +56,7 @@ def observe(budget: Budget, explained: bool = False, like: Baseline | None = Non
     if symbol:
         returns = budget.returns or declared_return(Path(file), symbol)
         now = _with_results(now, run, budget, returns)
-    return Observation(now, run.program.isa, returns, bool(run.checked), explanation)
+    return Observation(now, run.program.isa, returns, bool(run.checked), run.remarks, explanation)
 
 
 def _per(totals: Cycles, repeats: int) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""What a function's file says of it: in C, or in a comment above the assembly."""
+"""What a function returns, if its file says so: in C, or in a comment above the assembly."""
 
 import re
 from pathlib import Path
@@ -17,26 +17,6 @@ _TYPES = {
 def declared_return(path: Path, symbol: str) -> str | None:
     """A value for the key `returns`, or None if the file leaves doubt."""
     return _declared(read_text(path), symbol) if path.suffix in (".c", ".S", ".s") else None
-
-
-def declared_arguments(path: Path, symbol: str) -> int:
-    """The fewest arguments that a C function can be called with. It is 0 if there is doubt."""
-    return _arguments(read_text(path), symbol) if path.suffix == ".c" else 0
-
-
-def _arguments(source: str, symbol: str) -> int:
-    """A parameter counts if it has a type and a name, since one word alone may be a macro.
-
-    >>> [_arguments(f"int f({text}) {{}}", "f") for text in ("u8 *r, int n /* a, b c */", "void")]
-    [2, 0]
-    """
-    code = re.sub(r"(?s)/\*.*?\*/|//[^\n]*", " ", source)
-    definitions = re.findall(rf"\b{re.escape(symbol)}\s*\(([^()#]*)\)\s*{{", code)
-    counts = [
-        sum(bool(re.search(r"\w[\s*]+\w", parameter)) for parameter in each.split(","))
-        for each in definitions
-    ]
-    return min(counts, default=0)
 
 
 def _declared(source: str, symbol: str) -> str | None:

@@ -74,12 +74,12 @@ def _overview(file: str, verdicts: list[Verdict]) -> str:
     if not any(each.budget for each in verdicts):
         return ""  # its errors say all there is
     rows = [
-        (f"  {each.entry.name}", *figures(each), status(each), _remark(each)) for each in verdicts
+        (f"  {each.entry.name}", *figures(each), status(each), _detail(each)) for each in verdicts
     ]
     return table([(file, *COLUMNS, "", ""), *rows], "lrrrll")
 
 
-def _remark(verdict: Verdict) -> str:
+def _detail(verdict: Verdict) -> str:
     """What is broken, since it need not be the cycles beside it, or else what `update` did."""
     broken = (_BROKEN[each.kind] for each in verdict.problems if each.kind in _BROKEN)
     return ", ".join([*dict.fromkeys(broken), *verdict.edits])
@@ -171,6 +171,7 @@ def notes(verdicts: list[Verdict]) -> Iterator[str]:
         for key, count in each.slack.items():
             advice = f"tighten it to {key} = {count}, by hand or with {_UPDATE}"
             yield each.message(f"well within its limit of {each.limits[key]:,}; {advice}", key)
+        yield from map(each.message, each.remarks)
         if each.unguarded:
             has_none = each.status == "passed" and not each.baseline
             advice = f"{_UPDATE} records them" if has_none else "give it expect or reference"

@@ -73,6 +73,7 @@ def record(document: Document | None, policy: Policy, budget: Budget) -> Verdict
         now=seen.now,
         unguarded=judge.is_unguarded(seen, baseline_is_kept=True),
         moved=moved,
+        remarks=seen.remarks,
         edits=tuple(edits),
     )
 

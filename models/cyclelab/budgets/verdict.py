@@ -51,6 +51,7 @@ class Verdict:
     culprit: Culprit | None = None
     leaks: str = ""  # the report of `leaks`, if it found any
     moved: Cycles = field(default_factory=dict)  # the limits that `update` set
+    remarks: tuple[str, ...] = ()  # what `run` says of the call, such as that it lacks an argument
     edits: tuple[str, ...] = ()  # all that `update` did, in words
 
     @property

@@ -77,7 +77,7 @@ def test_spare_registers_let_values_overlap(function, tmp_path, toy):
     )
 
 
-def test_a_load_stays_behind_the_store_that_it_reads(function, toy, tmp_path):
+def test_a_load_stays_behind_the_store_that_it_reads(function, toy):
     def saved(offset):
         body = f"mul x2, x9, x9\nstr x2, [x0]\nldr x3, [x0, #{offset}]\nmul x0, x3, x3\nret"
         found = cyclelab.explain(function(body), toy, **OPTIONS)
@@ -90,6 +90,23 @@ def test_nothing_moves_into_or_out_of_a_loop(function, toy, tmp_path):
     before = function(f"mov x9, #3\n1:\n{ONE_AT_A_TIME}\nsubs x9, x9, #1\nb.ne 1b\nmov x0, #0\nret")
     cyclelab.explain(before, toy, **OPTIONS).export("reorder", tmp_path / "order.s")
     assert re.findall(r":(\d+) to line (\d+):", (tmp_path / "order.s").read_text()) == [("4", "10")]
+
+
+def test_the_frame_is_not_given_up_while_it_is_in_use(function, toy, tmp_path):
+    lines = ["sub sp, sp, #32", "mov x0, sp", *ONE_AT_A_TIME.splitlines(), "add sp, sp, #32", "ret"]
+    found = cyclelab.explain(function("\n".join(lines)), toy, **OPTIONS)
+    after = pasted(found, lines, tmp_path / "order.s").splitlines()
+    assert after != lines
+    assert after[-2:] == lines[-2:]
+
+
+def test_macros_and_literals_survive_pasting(function, toy, tmp_path):
+    macro = [".macro product at", "mul x2, x9, x9", "str x2, [x0, #\\at]", ".endm"]
+    lines = [*macro, "ldr x9, =0x123456789", "product 0", "product 8", "product 16", "ret"]
+    before = function("\n".join(lines))
+    after = pasted(cyclelab.explain(before, toy, **OPTIONS), lines, tmp_path / "order.s")
+    assert (after.splitlines()[:5], after.count("mul")) == (lines[:5], 1 + 3)
+    assert cyclelab.run(function(after), toy, reference=before, **OPTIONS).checked
 
 
 def test_what_cannot_be_reordered_says_why(function, tmp_path, monkeypatch):

@@ -78,7 +78,7 @@ def test_following_advice_pays(function, said):
 
 def test_a_line_of_many_instructions_sends_the_reader_to_them(function):
     found = cyclelab.explain(function("mul x0, x0, x0; eor x0, x0, #1; lsl x0, x0, #1\nret"), "a53")
-    assert "--instructions: f0.S:2 is 3 instructions" in found.to_json()["advice"][-1]
+    assert "--instructions: f0.S:2 is many instructions" in found.to_json()["advice"][-1]
 
 
 def test_a_cost_that_is_spread_thinly_names_no_line(function):

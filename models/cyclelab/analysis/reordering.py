@@ -4,6 +4,7 @@ A greedy list scheduler proposes orders, by a rough idea of the core. The engine
 whole run in each, so a saving is the model's own. It is not the best that any order could do.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,10 @@ from cyclelab.analysis.renaming import cells, renamed, spare_registers
 from cyclelab.records import Instruction, Trace
 
 Block = tuple[Instruction, ...]
+
+# Disassembled, these have a number where their source has a label, so they could not be pasted.
+_BY_ADDRESS = re.compile(r"^adr|\bpc\b|^(?:ldr|prfm)[^[]*$")
+_RELOCATED = re.compile(r":\w*(?:lo12|lower16|upper16|abs_g)\w*:|@\w*PAGEOFF")
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def _block(trace: Trace, span: range) -> Block:
 
 
 def _straight_spans(trace: Trace) -> Iterator[range]:
-    """Stretches that are entered only at the top. Branches and IT blocks stay between them."""
+    """Stretches that are entered only at the top. What is fixed stays between them."""
     executed = trace.instructions
     targets = {after for before, after in pairwise(executed) if after.address != before.end}
     start = 0
@@ -67,7 +72,9 @@ def _straight_spans(trace: Trace) -> Iterator[range]:
 def _is_fixed(instruction: Instruction) -> bool:
     conditional = instruction.condition and "aarch32" in instruction.tags
     steers = instruction.flow or instruction.kind in ("branch", "status")
-    return bool(conditional or steers or instruction.text.startswith("it"))
+    frames = "sp" in cells(instruction.writes)  # an interrupt may overwrite what is below sp
+    placed = _BY_ADDRESS.search(instruction.text) or _RELOCATED.search(instruction.source.text)
+    return bool(conditional or steers or frames or placed or instruction.text.startswith("it"))
 
 
 def _memory_conflicts(trace: Trace, span: range) -> Iterator[tuple[int, int]]:

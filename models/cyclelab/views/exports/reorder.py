@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cyclelab.analysis.diagnosis import Diagnosis
 from cyclelab.analysis.reordering import Block
+from cyclelab.build import SourceMap
 from cyclelab.errors import InputError
 from cyclelab.files import write_atomically
 from cyclelab.views import diagnosis_words as say
@@ -31,7 +32,7 @@ def write(found: Diagnosis, path: Path, start: int | None, rows: int | None) -> 
     else:
         lines.append(f"// It takes {cycles}, and cyclelab found no quicker order.")
     for old in sorted(order.blocks, key=lambda block: block[0].address):
-        lines += _block(old, order.blocks[old])
+        lines += _block(old, order.blocks[old], SourceMap.of(run.program))
     write_atomically(path, "".join(printable(line).replace("\n", "?") + "\n" for line in lines))
 
 
@@ -43,8 +44,9 @@ def _needs(found: Diagnosis) -> str:
     return "a short run; give it an inner function as FILE:SYMBOL, or smaller arguments"
 
 
-def _block(old: Block, new: Block) -> Iterator[str]:
-    ends = f"from {words.place(old[0].source)} to {say.near(old[-1].source, old[0].source)}"
+def _block(old: Block, new: Block, sources: SourceMap) -> Iterator[str]:
+    first, last = (sources.outermost(each.address) for each in (old[0], old[-1]))
+    ends = f"from {words.place(first)} to {say.near(last, first)}"
     yield ""
     yield f"// In place of the {counted(len(old), 'instruction')} {ends}:"
     width = max(len(each.text) for each in new)

@@ -10,6 +10,8 @@ from cyclelab.errors import InputError, nearest
 from cyclelab.validation.accuracy import recorded
 from cyclelab.validation.table import routines
 
+__all__ = ["has_gem5", "neon_numbers", "records", "second_opinion"]
+
 BACKENDS = ("model", "gem5", "gem5-stock")
 
 
@@ -44,6 +46,15 @@ def records(backend: str = "model") -> list[Record]:
             )
         )
     return found
+
+
+def neon_numbers(core: str) -> dict[str, int]:
+    """What a core's file assumes of NEON, by the keys that `settings` takes."""
+    model = load_core(core)
+    timings = {kind: model.timing(kind, frozenset()) for kind in ("vmul", "vadd", "vaccumulate")}
+    latencies = {f"timing.{kind}.latency": each.latency for kind, each in timings.items() if each}
+    units = {"units.neon.count": model.units["neon"].count} if "neon" in model.units else {}
+    return latencies | units
 
 
 def has_gem5() -> bool:

@@ -7,9 +7,9 @@
 #include "inlining.h"
 
 // The empty assembly hides the mask from the optimiser, which could turn it back into a branch.
-INLINE mask mask_of(unsigned bit)
+INLINE mask mask_of(mask bit)
 {
-    mask result = -(mask)bit;
+    mask result = -bit;
     __asm__("" : "+r"(result));
     return result;
 }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Literal, get_args
 
 from cyclelab import api
 from cyclelab.analysis.measurement import Measurement
@@ -13,11 +13,7 @@ from cyclelab.validation.accuracy import recorded
 from cyclelab.views.compare_text import why
 
 Verdict = Literal["does not hold", "within the model's error", "holds"]
-VERDICTS: tuple[Verdict, ...] = (
-    "does not hold",
-    "within the model's error",
-    "holds",
-)  # worst first
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # the worst first
 
 
 @dataclass(frozen=True, kw_only=True)

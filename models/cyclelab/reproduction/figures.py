@@ -12,7 +12,7 @@ _EXACT = Reason("code", "The count is exact, so the difference is in the code th
 _LIKE_ERRORS = Reason("model", "The model has been this far off a real core on code like this.")
 _PAST_ERRORS = Reason(
     "code",
-    "Ours is not the paper's, and the model has never been this far off on similar code.",
+    "Our code is not the paper's, and the model has never been this far off on similar code.",
 )
 
 

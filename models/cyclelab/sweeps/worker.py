@@ -95,7 +95,7 @@ def serve() -> None:
     while True:
         task, job = connection.recv()
         connection.send(attempt(task, job))
-        gc.collect()
+        gc.collect(1)  # what the job left; searching the caches too would double a sweep's time
 
 
 def _stop_with_parent() -> None:

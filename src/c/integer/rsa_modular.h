@@ -18,6 +18,9 @@
 
 #include "limb.h"
 
+typedef limb mask;
+#include "../masks.h"
+
 #define LIMBS (MODULUS_BITS / LIMB_BITS)
 _Static_assert(MODULUS_BITS % LIMB_BITS == 0, "a modulus must fill a whole number of limbs");
 
@@ -39,19 +42,11 @@ typedef struct {
 #define multiply(r, a, b, mod) MONTMUL(r, a, b, (mod)->m, (mod)->m_prime)
 #define square(r, a, mod) MONTSQR(r, a, (mod)->m, (mod)->m_prime)
 
-// All ones if the bit is 1, and zero if it is 0. The empty assembly hides from the compiler that
-// there are only two cases, which it might otherwise tell apart with a branch.
-static inline limb mask_of(limb bit) {
-    limb mask = (limb)-bit;
-    __asm__("" : "+r"(mask));
-    return mask;
-}
-
-// r += a & mask. Returns the carry.
-static inline limb add_masked(limb r[LIMBS], const limb a[LIMBS], limb mask) {
+// r += a & yes. Returns the carry.
+static inline limb add_masked(limb r[LIMBS], const limb a[LIMBS], mask yes) {
     limb carry = 0;
     for (size_t i = 0; i < LIMBS; i++) {
-        double_limb sum = (double_limb)r[i] + (limb)(a[i] & mask) + carry;
+        double_limb sum = (double_limb)r[i] + (limb)(a[i] & yes) + carry;
         r[i] = (limb)sum;
         carry = (limb)(sum >> LIMB_BITS);
     }

@@ -45,7 +45,7 @@ static unsigned digit(const limb exponent[LIMBS], unsigned i) {
 
 // r = table[wanted]. Every entry is read, so that no address tells which one is kept.
 static void look_up(limb r[LIMBS], const limb table[ENTRIES * LIMBS], unsigned wanted) {
-    limb masks[ENTRIES];
+    mask masks[ENTRIES];
     for (unsigned k = 0; k < ENTRIES; k++) {
         masks[k] = mask_of(((k ^ wanted) - 1) >> WINDOW & 1); // only 0 - 1 reaches that bit
     }

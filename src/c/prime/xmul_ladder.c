@@ -20,6 +20,7 @@ typedef struct {
 
 ROUTINE void swap_if(mask yes, rung *restrict p, rung *restrict q)
 {
+    // phase: swap.
     limb *a = p->x.limbs, *b = q->x.limbs;
     for (unsigned i = 0; i < sizeof *p / sizeof(limb); i++) {
         const limb difference = yes & (a[i] ^ b[i]);
@@ -57,11 +58,10 @@ ROUTINE void step(rung *p, rung *q, const fe *u)
 
 void KERNEL(fe *u, const scalar k)
 {
-    // phase: swap. Two swaps in a row cancel, so only a change of the bit makes one.
     rung p = {fe_one, fe_zero}, q = {*u, fe_one};
     unsigned swapped = 0;
     for (int i = SIZE - 1; i >= 0; i--) {
-        // phase: swap.
+        // Two swaps in a row cancel, so only a change of the bit makes one.
         const unsigned bit = bit_of(k, i);
         swap_if(mask_of(bit ^ swapped), &p, &q);
         swapped = bit;

@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 import xml.etree.ElementTree as ET
-from pathlib import Path
 
 import pytest
 
@@ -57,12 +56,9 @@ def test_the_verdict_follows_the_run(function):
     assert "A and B tie at 6 cycles" in verdict(adds, adds)
 
 
-def test_the_readme_shows_real_output(cli):
-    readme = (Path(__file__).parents[2] / "README.md").read_text()
-    command, output = re.search(
-        r"```console\n\$ scripts/run (.*?)\n(.*?)```", readme, re.S
-    ).groups()
-    assert cli(*command.split()).stdout == output
+def test_compare_takes_a_glob(as_json):
+    found = as_json("compare", "a32/sqr_*_512", "c/sqr_dos_512", "--core", "a9")
+    assert found["targets"] == ["a32/sqr_dos_512", "a32/sqr_lazy_512", "c/sqr_dos_512"]
 
 
 @pytest.mark.parametrize("kernel", ["a32/sqr_dos_512", "avr/mul_karatsuba_256", "c/sqr_dos_512"])

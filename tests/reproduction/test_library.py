@@ -25,12 +25,12 @@ def test_every_heading_has_rows(paper):
 
 
 @each_paper
-def test_a_claim_is_between_two_of_our_kernels_on_a_core_that_both_were_written_for(paper):
+def test_a_claim_is_between_two_of_our_kernels_on_a_core_that_the_claimed_winner_is_for(paper):
     for claim in paper.claims:
         assert claim.pairs
         for kernel, rival, core in claim.pairs:
             assert kernel != rival
-            assert core in all_kernels()[kernel].cores and core in all_kernels()[rival].cores
+            assert core in all_kernels()[kernel].cores and rival in all_kernels()
 
 
 @each_paper

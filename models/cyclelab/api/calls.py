@@ -8,6 +8,7 @@ from typing import Unpack
 from cyclelab import progress
 from cyclelab.analysis.difference import Contest
 from cyclelab.analysis.purposes import Purpose
+from cyclelab.api.programs import is_kernel
 from cyclelab.api.results import Comparison, Explanation, Run
 from cyclelab.api.targets import Options, check_options, default_core, measure
 from cyclelab.catalogue import Kernel, all_kernels, find_kernel, flat_source
@@ -17,7 +18,7 @@ from cyclelab.views.compare_text import MAX_TARGETS
 
 def kernels(pattern: str = "*") -> list[Kernel]:
     """The kernels whose names match a glob such as `avr/*`, or contain a word such as `ntt`."""
-    glob = pattern if set(pattern) & set("*?[") else f"*{pattern}*"
+    glob = pattern if _is_glob(pattern) else f"*{pattern}*"
     found = [
         kernel
         for kernel in all_kernels().values()
@@ -44,16 +45,19 @@ def explain(target: str, core: str | Path | None = None, **options: Unpack[Optio
 
 
 def compare(
-    targets: Sequence[str],
+    targets: Sequence[str] | str,
     cores: Sequence[str | Path] | str | None = None,
     **options: Unpack[Options],
 ) -> Comparison:
     """Run several targets on the same operands, and find why one wins on each core.
 
-    With one target and `backend="model,gem5"`, find where the back ends part.
+    A glob stands for the kernels that it matches. With one target and `backend="model,gem5"`,
+    find where the back ends part.
     """
     backends = [name.strip() for name in options.get("backend", "model").split(",")]
-    if isinstance(targets, str) or not 2 <= len(targets) * len(backends) <= MAX_TARGETS:
+    patterns = [targets] if isinstance(targets, str) else targets
+    targets = [name for each in patterns for name in _matches(each)]
+    if not 2 <= len(targets) * len(backends) <= MAX_TARGETS:
         raise InputError(f"compare takes from 2 to {MAX_TARGETS} targets, or one and two back ends")
     if len(backends) > 1 and len(targets) > 1:
         raise InputError("compare takes several targets or several back ends, not both")
@@ -71,6 +75,15 @@ def compare(
             )
         contests[runs[0].core.key] = Contest(runs[0].core, tuple(map(Explanation, runs)))
     return Comparison(contests)
+
+
+def _is_glob(pattern: str) -> bool:
+    return bool(set(pattern) & set("*?["))
+
+
+def _matches(target: str) -> list[str]:
+    expands = is_kernel(target) and _is_glob(target)
+    return [kernel.name for kernel in kernels(target)] if expands else [target]
 
 
 def timed(

@@ -1,7 +1,7 @@
 """Results. Each prints as its command's report, shows itself in a notebook, and has `to_json`.
 
 Each inherits more than is public. What a docstring here names stays from release to release;
-`tests/api/test_public_results.py` has the whole list, with the records that those lead to.
+docs/python.md has the whole list, with the records that those lead to.
 """
 
 from collections.abc import Mapping

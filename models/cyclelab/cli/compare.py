@@ -27,7 +27,10 @@ def command(
     page: Path | None,
     **options: Unpack[Options],
 ) -> None:
-    """Say which target wins, by how much, and why."""
+    """Say which target wins, by how much, and why.
+
+    A quoted glob, such as 'avr/redc_*_512', stands for the kernels that it matches.
+    """
     if page:
         check_destination(page)
     with progress.task("Comparing"):

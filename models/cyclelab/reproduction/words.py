@@ -120,6 +120,6 @@ def method(findings: Findings) -> str:
         "The papers timed other code on real chips. Our AVR cycles are exact. Our ARM cycles are "
         "modelled, with warm caches, so being under a paper proves nothing about a board. In the "
         "tables, short calls are timed back to back. A trial times one call of each of two kernels "
-        "of ours, as `compare` does; its error is the model's mean error on such code. A claim "
+        "of ours, as compare does; its error is the model's mean error on such code. A claim "
         "gets the verdict of its weakest trial."
     ) + " gem5 times one warm call." * (findings.backend != "model")

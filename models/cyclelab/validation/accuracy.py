@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from cyclelab.cores import Core
-from cyclelab.validation.measure import Row
+from cyclelab.validation.measure import Prediction
 from cyclelab.validation.table import FOLDER
 from cyclelab.validation.units import units_used
 
@@ -34,7 +34,7 @@ class Accuracy:
         return self.rows < FEW_ROWS
 
 
-def to_csv(rows: Iterable[Row]) -> str:
+def to_csv(rows: Iterable[Prediction]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(("core", "routine", "isa", "error", "units"))

@@ -27,7 +27,7 @@ Progress = Callable[[list[Routine]], Iterable[Routine]]
 
 
 @dataclass(frozen=True)
-class Row:
+class Prediction:
     """One routine on one core. It has a prediction, or the reason why it was skipped."""
 
     routine: Routine
@@ -58,7 +58,7 @@ class Summary:
     llvm_mca_refused: int
 
     @classmethod
-    def of(cls, rows: Iterable[Row]) -> "Summary":
+    def of(cls, rows: Iterable[Prediction]) -> "Summary":
         rows = list(rows)
         ours = [abs(row.error) for row in rows if row.error is not None]
         theirs = [
@@ -78,7 +78,7 @@ class Summary:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    rows: tuple[Row, ...]
+    rows: tuple[Prediction, ...]
     advice: str = ""  # how to get the packages that are missing
     backend: str = "model"
     stock: "Report | None" = None  # beside our gem5 configurations, gem5's own cores
@@ -137,10 +137,10 @@ def slope(routine: Routine, cycles: list[int]) -> float:
 
 def validate(
     cores: dict[str, Core], downloads: Downloads, backend: str, progress: Progress
-) -> list[Row]:
+) -> list[Prediction]:
     """Rows for each of the shipped cores named in `cores`, timed on the core that it maps to."""
     chosen = [each for each in routines() if cores.keys() & each.measured.keys()]
-    rows: list[Row] = []
+    rows: list[Prediction] = []
     with ThreadPoolExecutor(os.cpu_count()) as pool:  # only gem5's processes run side by side
         for routine in progress(chosen):
             rows += _rows(routine, cores, downloads, backend, pool)
@@ -149,14 +149,14 @@ def validate(
 
 def _rows(
     routine: Routine, cores: dict[str, Core], downloads: Downloads, backend: str, pool: Executor
-) -> Iterator[Row]:
+) -> Iterator[Prediction]:
     figures = {key: figure for key, figure in routine.measured.items() if key in cores}
     any_core = cores[next(iter(figures))]
     try:
         program = program_of(routine, downloads, any_core)
     except Unavailable as reason:
         yield from (
-            Row(routine, key, figure, skipped=str(reason)) for key, figure in figures.items()
+            Prediction(routine, key, figure, skipped=str(reason)) for key, figure in figures.items()
         )
         return
     calls = [call_of(routine, size) for size in routine.sizes]
@@ -177,6 +177,6 @@ def _rows(
             try:
                 cycles = list(pool.map(Simulation.checked_cycles, runs))
             except Lacking as reason:
-                yield Row(routine, key, figure, skipped=reason.cause)
+                yield Prediction(routine, key, figure, skipped=reason.cause)
                 continue
-        yield Row(routine, key, figure, slope(routine, cycles), units_used(long - short))
+        yield Prediction(routine, key, figure, slope(routine, cycles), units_used(long - short))

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import asdict
 
-from cyclelab.validation.measure import Report, Row, Summary
+from cyclelab.validation.measure import Prediction, Report, Summary
 from cyclelab.views.json import Json, document
 from cyclelab.views.layout import counted, paragraph, sections, table
 
@@ -12,7 +12,7 @@ def _percent(error: float | None, pattern: str = "+.0%") -> str:
     return "" if error is None else format(error, pattern)
 
 
-def _row(row: Row) -> tuple[str, ...]:
+def _row(row: Prediction) -> tuple[str, ...]:
     low, high = row.figure.low, row.figure.high
     measured = f"{low:g}" if low == high else f"{low:g}-{high:g}"
     ours = "skipped" if row.predicted is None else f"{row.predicted:.2f}"

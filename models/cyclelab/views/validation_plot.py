@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cyclelab.files import picture_format, write_atomically
-from cyclelab.validation.measure import OUTLIER, Report, Row
+from cyclelab.validation.measure import OUTLIER, Prediction, Report
 
 _MARKERS = "osD^v<>P"
 _LIMITS = (0.15, 80)
 _TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
 
 
-def _panel(axes: Axes, report: Report, predicted: Callable[[Row], float | None]) -> None:
+def _panel(axes: Axes, report: Report, predicted: Callable[[Prediction], float | None]) -> None:
     low, high = ([limit * factor for limit in _LIMITS] for factor in (1 - OUTLIER, 1 + OUTLIER))
     axes.fill_between(_LIMITS, low, high, color="0.9", label=f"within {OUTLIER:.0%}")
     axes.plot(_LIMITS, _LIMITS, color="0.5", linewidth=0.8)

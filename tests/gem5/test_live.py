@@ -145,3 +145,14 @@ def test_our_configurations_have_at_most_two_thirds_of_the_stock_cores_error():
     )
     both = ours.keys() & stock.keys()
     assert fmean(ours[row] for row in both) <= 2 / 3 * fmean(stock[row] for row in both)
+
+
+@needs_gem5
+def test_reproduce_adds_its_column_and_names_what_it_left_out():
+    result = cyclelab.reproduce("compact", kernels="a32/sqr_*dos_[25]*", backend="gem5")
+    (table,) = result.to_json()["papers"][0]["tables"]
+    found = {(row["kernel"], row["core"]): row["gem5_cycles"] for row in table["rows"]}
+    theirs = cyclelab.run("a32/sqr_dos_512", "a15", backend="gem5")
+    assert found["a32/sqr_dos_512", "a15"] == theirs.cycles
+    assert found["a32/sqr_kdos_2048", "a15"] is None
+    assert {row.target for row in result.left_out} == {"a32/sqr_kdos_2048"}

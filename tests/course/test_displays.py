@@ -13,7 +13,7 @@ from cyclelab.algorithms.ntt import layers
 from cyclelab.algorithms.reductions import Remainder
 from cyclelab.algorithms.scanning import operand_scanning, product_scanning
 from cyclelab.course import evidence
-from cyclelab.validation.measure import Row
+from cyclelab.validation.measure import Prediction
 from cyclelab.validation.table import routines
 
 
@@ -50,7 +50,7 @@ def test_every_result_shows_its_figures_and_keeps_text_as_text(tmp_path):
 def test_a_validation_shows_its_errors_and_plot():
     routine = next(each for each in routines() if "a9" in each.measured)
     figure = routine.measured["a9"]
-    result = cyclelab.Validation((Row(routine, "a9", figure, figure.high * 1.25),))
+    result = cyclelab.Validation((Prediction(routine, "a9", figure, figure.high * 1.25),))
     assert "a9 1 0 25.0%" in gist(result) and "data:image/png" in result._repr_html_()
 
 

@@ -16,7 +16,7 @@ from cyclelab.labs.lab_file import find_lab, shipped_labs
 
 ROOT = Path(__file__).parents[2]
 LABS = list(shipped_labs())
-TIERS = [(name, tier.name) for name in LABS for tier in find_lab(name).tiers if tier.cycles]
+TIERS = [(name, x.name) for name in LABS for x in find_lab(name).tiers if x.name != "correct"]
 
 
 @pytest.mark.parametrize(("name", "tier"), TIERS)

@@ -162,5 +162,5 @@ def test_an_unreachable_scheduler_is_an_error(accepts, monkeypatch):
 def test_without_dask_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "cyclelab.sweeps.cluster")
-    with pytest.raises(InputError, match=r'pip install "\.\[dask\]"'):
+    with pytest.raises(InputError, match="pip install distributed"):
         sweep("sqr", scheduler="tcp://127.0.0.1:0")

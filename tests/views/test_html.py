@@ -14,7 +14,7 @@ import pytest
 
 import cyclelab
 from cyclelab.analysis.blame import Charge
-from cyclelab.analysis.profile import Profile
+from cyclelab.analysis.diagnosis import Diagnosis
 from cyclelab.views import html, words
 
 FLAGS = [
@@ -227,14 +227,14 @@ def test_code_without_source_lines(browse, chain):
         for at, each in enumerate(trace.instructions)
     ]
     outcome = replace(chain.run.outcome, trace=replace(trace, instructions=bare))
-    page = html.render(Profile(replace(chain.run, outcome=outcome)))
+    page = html.render(Diagnosis(replace(chain.run, outcome=outcome)))
     seen = browse(page, 'click(containing(".source .row", "add x3")); return look()')
     assert chosen(seen) == (1, "f+0x4")
     assert "for x2 from #0 at f+0x0" in seen["facts"][1]
 
 
 def test_a_schedule_that_does_not_know_its_causes(browse, chain, monkeypatch):
-    class Unexplained(Profile):
+    class Unexplained(Diagnosis):
         causes = property(lambda self: {"unknown": self.cycles})
 
     monkeypatch.setitem(words.CAUSES, "unknown", "for no known reason")

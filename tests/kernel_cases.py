@@ -36,6 +36,15 @@ SLOW = bool(os.environ.get("CYCLELAB_SLOW_TESTS"))
 slow = pytest.mark.skipif(not SLOW, reason="runs only with scripts/test --slow")
 
 
+def if_slow(*values):
+    """A case of a test that waits for --slow."""
+    return pytest.param(*values, marks=slow)
+
+
+def seeds(quick, in_all):
+    return [*range(quick), *map(if_slow, range(quick, in_all))]
+
+
 def instructions(kernel):
     """How many it runs, as its budget last recorded."""
     budget = BUDGETS.get((kernel.name, kernel.cores[0]))

@@ -9,6 +9,7 @@ import cyclelab
 from cyclelab.cores import load_core, shipped_cores
 from cyclelab.records import WINDOW, Trace
 from cyclelab.timing.compiled.engine import REUSE_BYTES, CompiledEngine
+from kernel_cases import if_slow, seeds
 from long_runs.programs import program
 
 CORES_AND_ISAS = [(key, isa) for key in shipped_cores() for isa in load_core(key).isas]
@@ -92,7 +93,7 @@ def random_core(seed):
     return core.key, core.isas[0], settings
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(6, 12))
 def test_random_cores(function, both_ways, seed):
     core, isa, settings = random_core(seed)
     target, options = random_call(function, seed, core, isa, rounds=5)
@@ -100,7 +101,7 @@ def test_random_cores(function, both_ways, seed):
     assert_same_explanation(*both_ways(lambda: cyclelab.explain(target, core, **options)))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(9, 24))
 def test_reusing_segments_changes_no_count(function, seed):
     """Only the engine that counts reuses anything. The tests above hold the other to Python's."""
     core, isa, settings = random_core(seed)
@@ -131,7 +132,9 @@ def test_reusing_segments_keeps_what_happened_long_before(function, setting):
     assert counter.cycles == explainer.cycles > 30 * 50_000
 
 
-@pytest.mark.parametrize(("core", "isa"), [("a9", "t32"), ("a72", "a64"), ("atmega128", "avr")])
+@pytest.mark.parametrize(
+    ("core", "isa"), [if_slow("a9", "t32"), ("a72", "a64"), ("atmega128", "avr")]
+)
 def test_across_chunks(function, both_ways, core, isa):
     target, options = random_call(function, 1, core, isa, rounds=10)
     each_round = cyclelab.run(target, core, **options).instructions // 10

@@ -9,6 +9,7 @@ import pytest
 
 from cyclelab.algorithms.reductions import Sams2
 from cyclelab.hardware import rtl
+from kernel_cases import if_slow
 
 with warnings.catch_warnings(action="ignore"):  # cocotb calls its runner experimental
     from cocotb.runner import get_runner
@@ -59,7 +60,12 @@ VARIANTS = [
 ]
 
 
-@pytest.mark.parametrize(("top", "parameters"), VARIANTS, ids=str)
+QUICK = [VARIANTS[place] for place in (1, 3, 6, 7, 8)]  # each module, modulus and reduction
+
+
+@pytest.mark.parametrize(
+    ("top", "parameters"), [each if each in QUICK else if_slow(*each) for each in VARIANTS], ids=str
+)
 def test_the_bench_passes(failures, top, parameters):
     assert failures(top, parameters) == set()
 
@@ -72,7 +78,7 @@ def test_the_bench_passes(failures, top, parameters):
         ("butterfly_pipeline", {}, "else if (ready_o) valid_q", "else valid_q", "back_pressure"),
         ("butterfly_pipeline", {"Q": 12289, "SAMS2": 1}, " + REST'(x_i >> 24)", "", "random_and_extreme_operands"),
         ("issue_core", {}, "owed_q[s-1] & ~overwritten", "owed_q[s-1]", "random_streams"),
-        ("issue_core", {}, "source_i[LAST] ? result_o : acc_i", "acc_i", "random_streams"),
+        if_slow("issue_core", {}, "source_i[LAST] ? result_o : acc_i", "acc_i", "random_streams"),
     ],
 )  # fmt: skip
 def test_the_bench_fails_on_a_broken_design(failures, top, parameters, old, new, caught_by):

@@ -6,7 +6,7 @@ import pytest
 
 import cyclelab
 from cyclelab.cores import load_core, shipped_cores
-from kernel_cases import HEADLINES
+from kernel_cases import HEADLINES, if_slow, instructions
 from timing.reference import simulate
 
 ARM_CORES = [key for key in shipped_cores() if load_core(key).pipeline]
@@ -15,6 +15,8 @@ IN_ORDER = [
 ]
 KERNELS_ON_CORES = [
     (kernel.name, core)
+    if core in kernel.cores or instructions(kernel) < 1_000
+    else if_slow(kernel.name, core)
     for kernel in HEADLINES
     for core in ARM_CORES
     if kernel.language == "c" or kernel.language in load_core(core).isas

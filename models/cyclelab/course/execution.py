@@ -17,6 +17,8 @@ INSTALL = shlex.join(
     [sys.executable, "-m", "pip", "install", "jupyterlab", "ipykernel", "nbclient"]
 )
 CELL_SECONDS = 600
+# A run makes many small objects that all stay alive, so the collector should seldom look at them.
+_START = "--IPKernelApp.exec_lines=import gc; gc.set_threshold(200_000)"
 
 Outputs = dict[Cell, list[dict[str, Any]]]
 
@@ -46,7 +48,11 @@ def execute(lesson: Lesson, cells: list[Cell]) -> Outputs:
             ip=str(Path(folder, "kernel")),
         )
         client = NotebookClient(
-            notebook, km=manager, timeout=CELL_SECONDS, shutdown_kernel="immediate"
+            notebook,
+            km=manager,
+            timeout=CELL_SECONDS,
+            shutdown_kernel="immediate",
+            extra_arguments=[_START],
         )
         environment, place = os.environ | {"IPYTHONDIR": folder}, str(lesson.path)
         try:

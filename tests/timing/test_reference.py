@@ -5,6 +5,7 @@ import random
 import pytest
 
 import cyclelab
+from cyclelab.catalogue import find_kernel
 from cyclelab.cores import load_core, shipped_cores
 from kernel_cases import HEADLINES, if_slow, instructions
 from timing.reference import simulate
@@ -15,8 +16,6 @@ IN_ORDER = [
 ]
 KERNELS_ON_CORES = [
     (kernel.name, core)
-    if core in kernel.cores or instructions(kernel) < 1_000
-    else if_slow(kernel.name, core)
     for kernel in HEADLINES
     for core in ARM_CORES
     if kernel.language == "c" or kernel.language in load_core(core).isas
@@ -73,7 +72,13 @@ def test_in_order_cores_agree_on_every_instruction_of_random_programs(function, 
     assert run.cycles == cycles
 
 
-@pytest.mark.parametrize(("kernel", "core"), KERNELS_ON_CORES)
+def is_quick(name, core):
+    return core in find_kernel(name).cores or instructions(find_kernel(name)) < 1_000
+
+
+@pytest.mark.parametrize(
+    ("kernel", "core"), [each if is_quick(*each) else if_slow(*each) for each in KERNELS_ON_CORES]
+)
 def test_kernels_agree_exactly_in_order_and_within_3_percent_out_of_order(kernel, core):
     run = cyclelab.run(kernel, core)
     cycles, _ = simulate(run.outcome.trace, run.core)

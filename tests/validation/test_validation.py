@@ -25,19 +25,13 @@ CEILINGS = {
 }
 
 
-@pytest.mark.parametrize("core", table.measured_cores())
-def test_no_row_is_refused_and_the_error_has_not_risen(core, downloads):
-    report = cyclelab.validate([core])
+def test_no_row_is_refused_and_the_error_has_not_risen(downloads):
+    report = cyclelab.validate()
     assert report.overall.skipped == 0
-    assert 100 * report.overall.error <= CEILINGS[core] <= 12
-    recorded = [
-        line
-        for line in accuracy.record_file("model").read_text().splitlines()
-        if line.startswith(f"{core},")
-    ]
-    assert accuracy.to_csv(report.rows).splitlines()[1:] == recorded, (
-        "run scripts/record_accuracy.py"
-    )
+    for core in table.measured_cores():
+        assert 100 * report.by_core[core].error <= CEILINGS[core] <= 12, core
+    recorded = accuracy.record_file("model").read_text()
+    assert accuracy.to_csv(report.rows) == recorded, "run scripts/record_accuracy.py"
 
 
 def test_the_mean_over_all_rows_is_within_the_target():

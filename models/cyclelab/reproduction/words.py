@@ -13,6 +13,10 @@ from cyclelab.views.layout import counted, listing
 REASONS = {"code": "the code", "method": "the measuring method", "model": "the model"}
 TRIAL_HEADS = ("Core", "Claimed faster", "Cycles", "Rival", "Cycles", "Gain", "Error", "Verdict")
 TRIAL_ALIGN = "llrlrrrl"
+_OF_GEM5 = {
+    "gem5": " gem5 times one warm call with our cores' numbers, so it checks only our engine.",
+    "gem5-stock": " gem5 times one warm call, on its own cores.",
+}
 
 
 def number(cycles: float | None) -> str:
@@ -122,4 +126,4 @@ def method(findings: Findings) -> str:
         "tables, short calls are timed back to back. A trial times one call of each of two kernels "
         "of ours, as compare does; its error is the model's mean error on such code. A claim "
         "gets the verdict of its weakest trial."
-    ) + " gem5 times one warm call." * (findings.backend != "model")
+    ) + _OF_GEM5.get(findings.backend, "")

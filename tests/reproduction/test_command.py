@@ -46,6 +46,11 @@ def test_a_trial_has_the_cycles_and_the_cause_of_compare(squaring):
     assert trial["cause"].replace(DOS, "B") in " ".join(str(compared).split())
 
 
+def test_a_claim_is_tried_whole_though_one_of_its_kernels_was_chosen(squaring):
+    trials = claims_of(squaring)["Squaring by DOS beats multiplying on the A9"]["trials"]
+    assert [each["kernel"] for each in trials] == [DOS, "a32/sqr_kdos_2048"]
+
+
 def test_no_verdict_changes_the_exit_status(squaring):
     verdicts = {each["verdict"] for each in claims_of(squaring).values()}
     assert verdicts == {"holds", "does not hold", "within the model's error"}
@@ -57,6 +62,7 @@ def test_the_text_and_the_page_have_every_row_and_claim(squaring):
     for report in (" ".join(str(squaring).split()), " ".join(re.sub("<.*?>", " ", page).split())):
         assert re.search(rf"{DOS} a9 850 \d+ 0\.\d\d code \(1\)", report)
         assert "(1) The code." in report
+        assert "error is known from only 2 routines on the a9." in report
         assert all(says in report for says in claims_of(squaring))
     pictures = re.findall(r'src="data:image/svg\+xml;base64,(.*?)"', page)
     labels = [set(ElementTree.fromstring(b64decode(each)).itertext()) for each in pictures]
@@ -98,6 +104,20 @@ def test_a_wrong_kernel_gets_no_figure_and_no_verdict(cli, tmp_path):
     assert done.returncode == 1
     assert f"{LAZY} on a9 and a15" in done.stdout and "wrong result" in done.stdout
     assert "Claim:" not in done.stdout and "Every result agrees" not in done.stdout
+
+
+def test_a_claim_gets_no_verdict_if_one_of_its_trials_fails(monkeypatch):
+    def fail_at_2048_bits(_, task, jobs):
+        for job in jobs:
+            fails = job.point.target.endswith("2048")
+            yield job, Row(*job.point, "error", reason="it failed") if fails else task(job)
+
+    monkeypatch.setattr(driver.Pool, "run", fail_at_2048_bits)
+    result = cyclelab.reproduce("compact", kernels=DOS)
+    assert list(claims_of(result)) == [
+        f"DOS beats lazy doubling on the {core}" for core in ("A9", "A15")
+    ]
+    assert (len(result.failed), result.exit_status) == (2, 2)
 
 
 def test_a_missing_compiler_costs_only_its_own_rows(cli, tmp_path):

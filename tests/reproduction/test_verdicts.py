@@ -2,16 +2,19 @@
 
 import pytest
 
+from cyclelab.reproduction import words
 from cyclelab.reproduction.claims import Judgement, Trial
 from cyclelab.reproduction.figures import likely_reason
 from cyclelab.reproduction.library import Claim, Figure, Pair, Reason
 from cyclelab.sweeps import Row
+from cyclelab.validation.accuracy import Accuracy
 
 WITHIN = "within the model's error"
 
 
-def trial(cycles, rival_cycles, error):
-    return Trial(Pair("a", "b", "a9"), cycles, rival_cycles, error, "", {})
+def trial(cycles, rival_cycles, error, routines=20):
+    accuracy = error and Accuracy((), routines, error, error)
+    return Trial(Pair("a", "b", "a9"), cycles, rival_cycles, accuracy, "", {})
 
 
 @pytest.mark.parametrize(
@@ -36,6 +39,14 @@ def test_a_claim_is_as_good_as_its_weakest_trial():
     assert Judgement(claim, [wins, wins]).verdict == "holds"
     assert Judgement(claim, [wins, ties]).verdict == WITHIN
     assert Judgement(claim, [wins, loses, ties]).weakest is loses
+
+
+@pytest.mark.parametrize(("routines", "warns"), [(4, True), (5, False)])
+def test_an_error_that_few_routines_measure_gets_a_warning(routines, warns):
+    trials = [trial(90, 100, 0.01), trial(50, 100, 0.01, routines)]
+    said = words.discussion(Judgement(Claim("a beats b", "Table 1", [], []), trials))
+    assert ("The model's error is known from only 4 routines on the a9." in said) == warns
+    assert len(said) == 1 + warns
 
 
 def reason(cycles, known=(), accuracy=None, **facts):

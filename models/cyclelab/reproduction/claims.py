@@ -9,7 +9,7 @@ from cyclelab import api
 from cyclelab.analysis.measurement import Measurement
 from cyclelab.reproduction.library import Claim, Pair
 from cyclelab.sweeps.records import Job
-from cyclelab.validation.accuracy import recorded
+from cyclelab.validation.accuracy import Accuracy, recorded
 from cyclelab.views.compare_text import why
 
 Verdict = Literal["does not hold", "within the model's error", "holds"]
@@ -30,9 +30,13 @@ class Trial:
     pair: Pair
     cycles: int
     rival_cycles: int
-    error: float | None  # the model's; None if the counts are exact
+    accuracy: Accuracy | None  # the model's; None if the counts are exact
     cause: str
     difference: dict[str, int]  # by cause: the kernel's cycles minus the rival's
+
+    @property
+    def error(self) -> float | None:
+        return self.accuracy.error if self.accuracy else None
 
     @property
     def gain(self) -> float:
@@ -69,11 +73,13 @@ def try_pair(job: Duel) -> Trial:
     rival, kernel = contest.profiles
     step = contest.overall.towards_faster
     cause = why(step, step.after.run.target, step.before.run.target)
-    error = _error([kernel.run, rival.run])
-    return Trial(pair, kernel.cycles, rival.cycles, error, cause, contest.overall.causes)
+    accuracy = _worse_accuracy([kernel.run, rival.run])
+    return Trial(pair, kernel.cycles, rival.cycles, accuracy, cause, contest.overall.causes)
 
 
-def _error(runs: Sequence[Measurement]) -> float | None:
-    """The larger of the mean errors on code like each. An unknown one is the mean on all code."""
-    overall = fmean(abs(float(row["error"])) for row in recorded("model"))
-    return max((run.accuracy.error or overall for run in runs if run.accuracy), default=None)
+def _worse_accuracy(runs: Sequence[Measurement]) -> Accuracy | None:
+    """Of those on code like each run. Where no such code was measured, all code stands in."""
+    errors = [abs(float(row["error"])) for row in recorded("model")]
+    overall = Accuracy((), len(errors), fmean(errors), max(errors))
+    found = [run.accuracy if run.accuracy.rows else overall for run in runs if run.accuracy]
+    return max(found, key=lambda each: each.error or 0, default=None)

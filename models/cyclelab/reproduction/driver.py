@@ -49,8 +49,8 @@ def reproduce(
     chosen = {kernel.name: kernel for kernel in api.kernels(kernels)}
     figures = [each for paper in papers for each in paper.figures if each.kernel in chosen]
     cited = [Point(figure.kernel, figure.core) for figure in figures]
-    claimed = [pair for paper in papers for claim in paper.claims for pair in claim.pairs]
-    pairs = [pair for pair in claimed if pair.kernel in chosen or pair.rival in chosen]
+    claims = [each for paper in papers for each in paper.claims if each.names & chosen.keys()]
+    pairs = [pair for claim in claims for pair in claim.pairs]
     catalogue = [Point(name, core) for name, kernel in chosen.items() for core in kernel.cores]
     others = [point for point in catalogue if point not in cited] if paper is None else []
     if not (cited or pairs or others):
@@ -144,9 +144,9 @@ def _tables(paper: Paper, rows: Rows, in_gem5: Rows) -> list[Table]:
 
 
 def _judgements(paper: Paper, trials: Mapping[Pair, Trial]) -> list[Judgement]:
-    """A claim of which nothing ran gets no verdict."""
-    tried = [
-        Judgement(claim, [trials[pair] for pair in claim.pairs if pair in trials])
+    """A claim with a trial missing gets no verdict, as that one could have been its weakest."""
+    return [
+        Judgement(claim, [trials[pair] for pair in claim.pairs])
         for claim in paper.claims
+        if trials.keys() >= set(claim.pairs)
     ]
-    return [each for each in tried if each.trials]

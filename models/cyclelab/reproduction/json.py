@@ -71,6 +71,7 @@ def _trial(trial: Trial) -> Json:
         "rival_cycles": trial.rival_cycles,
         "gain": trial.gain,
         "model_error": trial.error,
+        "model_error_rows": trial.accuracy.rows if trial.accuracy else None,
         "verdict": trial.verdict,
         "cause": trial.cause,
         "difference": trial.difference,

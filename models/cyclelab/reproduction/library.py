@@ -41,6 +41,10 @@ class Claim:
     remark: str = ""
 
     @property
+    def names(self) -> set[str]:
+        return {name for pair in self.kernels for name in pair}
+
+    @property
     def pairs(self) -> list[Pair]:
         return [Pair(kernel, rival, core) for core in self.cores for kernel, rival in self.kernels]
 

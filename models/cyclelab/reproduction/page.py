@@ -59,7 +59,7 @@ def _claim(judgement: Judgement) -> Markup:
         "section",
         tag("h4", words.claim(judgement), ": ", tag("em", words.verdict(judgement))),
         _scrolling(words.TRIAL_HEADS, trials, words.TRIAL_ALIGN),
-        tag("p", words.cause(judgement.weakest), " ", judgement.claim.remark),
+        tag("p", " ".join(words.discussion(judgement))),
         folded("The cause in each trial", tag("ul", *causes)) if len(causes) > 1 else "",
         css=f"claim {_VERDICT_CLASSES[judgement.verdict]}",
     )

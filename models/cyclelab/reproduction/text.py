@@ -57,5 +57,4 @@ def _claim(judgement: Judgement) -> str:
         rows.setdefault((kernel, rival), []).append(cells)
     for (kernel, rival), trials in rows.items():
         lines += [f"  {kernel} against {rival}", table(trials, "lrlrlll", indent=4)]
-    said = filter(None, (words.cause(judgement.weakest), judgement.claim.remark))
-    return "\n".join([*lines, *(paragraph(each, indent=2) for each in said)])
+    return "\n".join([*lines, *(paragraph(each, indent=2) for each in words.discussion(judgement))])

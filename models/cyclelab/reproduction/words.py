@@ -87,6 +87,17 @@ def cause(trial: Trial) -> str:
     return f"On the {trial.pair.core}, {trial.cause}"
 
 
+def discussion(judgement: Judgement) -> list[str]:
+    """The cause in its weakest trial, its remark, and a warning if an error is little known."""
+    thin = {
+        f"{counted(each.accuracy.rows, 'routine')} on the {each.pair.core}": None
+        for each in judgement.trials
+        if each.accuracy and each.accuracy.is_thin
+    }
+    warning = f"The model's error is known from only {listing(list(thin))}." if thin else ""
+    return list(filter(None, (cause(judgement.weakest), judgement.claim.remark, warning)))
+
+
 def by_reason(rows: Sequence[Row]) -> list[tuple[str, str]]:
     """Each reason once, with the names of its rows."""
     groups: dict[str, dict[str, list[str]]] = {}

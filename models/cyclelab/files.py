@@ -44,7 +44,7 @@ def display_path(path: str | Path) -> str:
     if path.name == _STANDARD_INPUT:
         return "<stdin>"
     if any(path.is_relative_to(data_root() / each) for each in ("src", "sim")):
-        return str(path.relative_to(data_root()))
+        return os.path.relpath(path, data_root())  # which also folds the .. of an include
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 

@@ -35,6 +35,10 @@ class Finding(CyclelabError):
     trace: Any = None  # what had run by then, where a back end knows
 
 
+class StackOverflow(Finding):
+    """On a chip with more RAM, the code may be right."""
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """Suggest what was meant by a name that is not among `known`.
 

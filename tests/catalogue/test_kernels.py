@@ -1,10 +1,13 @@
 """What holds for every kernel. tests/kernels/ has each operation's extreme operands."""
 
+from dataclasses import replace
+
 import pytest
 
 import cyclelab
-from cyclelab.catalogue import find_kernel
+from cyclelab.catalogue import all_kernels, find_kernel
 from cyclelab.cores import load_core, shipped_cores
+from cyclelab.errors import Unsuited
 from kernel_cases import BUDGETS, SLOW, each
 
 KERNELS = cyclelab.kernels()
@@ -17,7 +20,25 @@ def test_runs_on_every_core_that_suits_it(kernel):
     cores = [load_core(key) for key in shipped_cores()]
     suited = [core for core in cores if any(map(kernel.suits, core.isas))]
     for core in suited:
-        assert cyclelab.run(kernel.name, core.key, seed=7).checked
+        try:
+            assert cyclelab.run(kernel.name, core.key, seed=7).checked
+        except Unsuited as error:
+            assert core.key == "atmega128" and core.key not in kernel.cores
+            assert "does not fit in the ATmega128's" in error.cause
+
+
+def test_a_kernel_is_not_wrong_for_lack_of_ram_on_a_smaller_chip_than_its_own(monkeypatch):
+    name = "avr/polymul_montgomery_256"
+    with pytest.raises(cyclelab.InputError, match=r"does not fit .* written for the atmega1284p"):
+        cyclelab.run(name, "atmega128")
+    monkeypatch.setitem(all_kernels(), name, replace(find_kernel(name), cores=("atmega128",)))
+    with pytest.raises(cyclelab.Finding, match=r"polymul\.c:\d+: the stack overflows"):
+        cyclelab.run(name, "atmega128")
+
+
+def test_a_file_that_is_included_from_another_folder_has_its_plain_name():
+    files = {line.source.file for line in cyclelab.explain("avr/fmul_karatsuba_nums256").lines}
+    assert "src/asm/avr/integer/frame.inc" in files and not any(".." in each for each in files)
 
 
 def test_no_budget_allows_over_a_tenth_more_than_the_paper():

@@ -14,7 +14,7 @@ from cyclelab.api.user_code import run_fragments, run_function
 from cyclelab.backends import gem5
 from cyclelab.catalogue import Kernel, Trial, find_kernel
 from cyclelab.cores import Core, load_core
-from cyclelab.errors import InputError, nearest
+from cyclelab.errors import InputError, StackOverflow, Unsuited, nearest
 
 __all__ = ["Options", "check_backend", "check_options", "default_core", "measure"]
 
@@ -104,6 +104,13 @@ def _run_kernel(kernel: Kernel, core: Core, options: Options, purpose: Purpose) 
     trial = Trial(kernel, options.get("inputs", {}), seed, isa_for(kernel.name, core, options))
     program = program_of(kernel.name, core, options)
     limit = options.get("limit") or kernel.limit or backends.DEFAULT_LIMIT
-    outcome = backends.execute(program, trial.call, core, limit, listeners=purpose.listeners(core))
+    listeners = purpose.listeners(core)
+    try:
+        outcome = backends.execute(program, trial.call, core, limit, listeners=listeners)
+    except StackOverflow as overflow:
+        if core.key in kernel.cores and not core.modified:
+            raise
+        cause = f"it does not fit in the {core.name}'s RAM: {overflow.cause}"
+        raise Unsuited(f"{cause}. It is written for the {kernel.cores[0]}", kernel.name) from None
     outputs = trial.check(outcome)
     return Run(kernel.name, core, seed, program, trial.call, outcome, trial, outputs)

@@ -17,7 +17,7 @@ from cyclelab.backends.avr_runner import (
 from cyclelab.build import SourceMap
 from cyclelab.cores import Core, Memory
 from cyclelab.elf import Program
-from cyclelab.errors import Finding
+from cyclelab.errors import Finding, StackOverflow
 from cyclelab.isa import avr
 from cyclelab.records import Call, History, Instruction, Outcome, Trace
 
@@ -86,7 +86,7 @@ def _check(machine: Machine, trace: Trace, end: Ending, lowest: Lowest, limit: i
     if end.reason == Reason.STACK_OVERFLOW or lowest.sp + 1 < stack.start:
         pc = end.pc if end.reason == Reason.STACK_OVERFLOW else lowest.pc
         cause = f"the stack overflows the {len(stack)} bytes that are free"
-        raise Finding(cause, SourceMap(program).locate(pc)[0])
+        raise StackOverflow(cause, SourceMap(program).locate(pc)[0])
     _check_beyond_ram(trace, program, machine.memory)
     checks.check_stores(
         trace, machine.places, [*machine.writable, range(lowest.sp + 1, stack.stop)]

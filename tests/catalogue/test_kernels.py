@@ -56,7 +56,8 @@ def test_shown_source_builds_alone_and_takes_the_same_cycles(kernel, tmp_path):
     path = tmp_path / ("copy.c" if kernel.language == "c" else "copy.S")
     path.write_text(cyclelab.show(kernel.name))
     arguments = [f"hex:{buffer.data.hex()}" for buffer in original.call.arguments]
-    copy = cyclelab.run(f"{path}:{kernel.symbol}", original.core.key, args=arguments)
+    target = f"{path}:{kernel.symbol}"
+    copy = cyclelab.run(target, original.core.key, args=arguments, limit=kernel.limit)
     assert copy.buffers == original.buffers
     if not kernel.cflags:
         assert copy.cycles == original.cycles

@@ -56,6 +56,9 @@ def _compiled(unit: Unit, kernel: Kernel, number: int) -> str:
         "-fno-function-sections",
         "-Wno-unused-command-line-argument",
     )
+    if kernel.language != "avr":
+        # Line tables bring frame directives, past which clang moves nothing. Keep that order.
+        flags += ("-fforce-dwarf-frame",)
     with tempfile.TemporaryDirectory(prefix="cyclelab-") as folder:
         output = Path(folder).resolve() / "compiled.s"
         chain = toolchain(kernel.language, core)

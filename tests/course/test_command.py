@@ -139,7 +139,9 @@ def test_other_commands_import_nothing_of_the_notebooks():
 
 
 def test_ctrl_c_in_a_cell_ends_without_a_traceback(course, tmp_path):
-    course("import os, signal, time\nos.kill(os.getppid(), signal.SIGINT)\ntime.sleep(60)")
+    # Python drops an interrupt that lands in a weakref's callback, so let the command fall idle.
+    interrupt = "time.sleep(0.5)\nos.kill(os.getppid(), signal.SIGINT)"
+    course(f"import os, signal, time\n{interrupt}\ntime.sleep(60)")
     script = (
         "import pathlib, signal, cyclelab.cli, cyclelab.course.sources as sources;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
